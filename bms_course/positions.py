@@ -29,6 +29,8 @@ def angles(positions: Tensor, count: int, base: float) -> Tensor:
 
 def sinusoidal(positions: Tensor, width: int, base: float = 10_000) -> Tensor:
     """Positions [..., axes] to [..., width]: the sines of the angles, then their cosines."""
+    if width % 2:
+        raise ValueError(f"a width of {width} cannot be split into sines and cosines")
     turned = angles(positions, width // 2, base)
     return ops.concatenate([ops.sin(turned), ops.cos(turned)], axis=-1)
 
