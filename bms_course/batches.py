@@ -17,14 +17,14 @@ from .data import as_rows, pad_rows, read_records
 from .files import InputError, PathLike
 from .inchi import PAD
 from .patches import cut_patches
-from .pictures import Picture, load_picture, resize
+from .pictures import FAINT, Picture, ink_box, load_picture, resize
 from .pointer import pointer_labels
 from .scale import estimate_bond_length
 from .tables import Label
 from .translator import Config, Translator
 
 Arrays = dict[str, np.ndarray]
-MAX_PATCHES = 768  # a drawing of 100 atoms has about 300
+MAX_PATCHES = 512  # a drawing of 100 atoms has about 300
 
 # %% ../nbs/api/10_batches.ipynb #e7024210
 class Framed(NamedTuple):
@@ -38,30 +38,28 @@ class Framed(NamedTuple):
 def frame(
     ink: np.ndarray, config: Config, shift: Sequence[int] = (0, 0), bond_length: float = 0
 ) -> Framed:
-    """Scale and cut an ink array. `shift` moves it on the grid, by (down, right) pixels."""
-    if not ink.any():
-        raise InputError("is blank")
-    zoom = 1.0
+    """Scale and cut an ink array. With no page, `shift` moves it (down, right) on the grid."""
+    rows, columns = ink_box(ink)
     if config.page:
+        start, least_ink = (0, 0), 0.0
         zoom = min(np.divide(config.page, ink.shape))
-    elif config.bond_length:
+    else:
+        start, ink = (rows.start, columns.start), ink[rows, columns]
+        ink = ink * (ink > FAINT)
         zoom = config.bond_length / (bond_length or estimate_bond_length(ink))
-        zoom = 1.0 if abs(zoom - 1) < 0.05 else zoom  # not worth the blur
+        least_ink = 1.5 * (config.bond_length / 25) ** 2  # a lone speck does not earn a patch
     size = np.maximum(np.round(np.multiply(ink.shape, zoom)), 1).astype(int)
-    scaled = ink if zoom == 1 else resize(ink, *size)
     before = (config.page - size) // 2 if config.page else np.array(shift)
     page = np.zeros(config.page or size + before, np.uint8)
-    page[before[0] : before[0] + size[0], before[1] : before[1] + size[1]] = scaled
-    least_ink = 0 if config.page else 1.5  # a lone speck does not earn a patch
+    page[before[0] : before[0] + size[0], before[1] : before[1] + size[1]] = resize(ink, *size)
     pixels, cells = cut_patches(page, config.patch_size, config.window, least_ink)
     if not len(cells):
         raise InputError("is blank")
     if len(cells) > MAX_PATCHES and not config.page:
         raise InputError(f"has ink in {len(cells)} patches, and the limit is {MAX_PATCHES}")
-    corner = cells.min(0)
+    corner, zooms = cells.min(0), size / ink.shape / config.patch_size
     inputs = {"patches": pixels, "cells": cells - corner, "patch_mask": np.ones(len(cells), bool)}
-    cell = config.patch_size
-    return Framed(inputs, size / ink.shape / cell, before / cell - corner)
+    return Framed(inputs, zooms, before / config.patch_size - corner - start * zooms)
 
 
 def example(
@@ -70,8 +68,8 @@ def example(
     """One picture's inputs and targets. With `rng`, the grid and the scale vary at random."""
     config, bond_length = model.config, float(label.bond_length or 0)
     shift = rng.integers(config.patch_size, size=2).tolist() if rng else (0, 0)
-    if rng and rng.random() < 0.5:
-        bond_length *= np.exp(rng.normal(0, 0.08))
+    if rng:
+        bond_length *= np.exp(rng.normal(0, rng.choice((0.02, 0.07))))
     inputs, zoom, origin = frame(load_picture(picture), config, shift, bond_length)
     text = label.smiles if config.target == "smiles" else label.inchi
     if not text:
@@ -95,7 +93,7 @@ def rung(length: float) -> int:
 
 
 def _extent(arrays: Arrays, config: Config) -> float:
-    """One number for an example's size, so that patches and tokens climb the ladder together."""
+    """An example's size as one number, so that patches and tokens share a rung."""
     if config.page:
         return len(arrays["tokens"])
     return max(len(arrays["cells"]), len(arrays["tokens"]) / _tokens_per_patch(config))
@@ -157,7 +155,7 @@ def training_batches(
         examples = [named_example(row, model, rng) for row in islice(rows, pool_size)]
         examples.sort(key=lambda arrays: _extent(arrays, model.config))
         return [
-            collate(examples[at : at + batch_size], model.config, seed=rng.integers(2**31))
+            collate(examples[at : at + batch_size], model.config, seed=int(rng.integers(2**31)))
             for at in rng.permutation(per_pool) * batch_size
         ]
 

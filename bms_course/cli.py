@@ -32,7 +32,7 @@ app = typer.Typer(
 Folder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Steps = Annotated[int | None, Option(min=1, help="Training steps in all. Default: the preset's.")]
-Preset = Annotated[str, Option(help="tiny, base, demo or reader.")]
+Preset = Annotated[str, Option(help="tiny, base, small, demo or reader.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Another seed gives another result.")]
 Images = Annotated[Path, Argument(help="A folder with pictures anywhere below it.")]
 Labels = Annotated[Path, Argument(help="A table with the columns image_id and InChI.")]
@@ -50,7 +50,7 @@ def _report(figures: dict[str, float], as_json: bool) -> None:
 @app.command()
 def demo(
     output: Folder = DEMO_FOLDER,
-    pictures: Annotated[int, Option(min=32, help="How many to draw for training.")] = 6000,
+    pictures: Annotated[int, Option(min=32, help="How many to draw for training.")] = 8000,
     steps: Steps = None,
     as_json: Json = False,
 ) -> None:

@@ -20,11 +20,10 @@ from .inchi import score, skeleton
 from .jobs import preset, train
 from .pictures import load_picture
 from .plots import answer_grid
-from .prediction import Predictor
+from .reader import predictor_for
 from .tables import Label
-from .translator import load_model
 
-DEMO_PICTURES = 6000
+DEMO_PICTURES = 8000
 
 
 def draw_demo_records(folder: PathLike, count: int = DEMO_PICTURES) -> dict[str, int]:
@@ -56,7 +55,7 @@ def demo(
 
     print("Reading molecules that the model has not seen.", file=sys.stderr)
     _, tests, labels = zip(*unseen_drawings(records, min(500, pictures)))
-    truth, predictor = [label.inchi for label in labels], Predictor(load_model(run))
+    truth, predictor = [label.inchi for label in labels], predictor_for(run)
     results = list(predictor(tests))
     # The control: with each picture under another's label, a model that reads must fail.
     shuffled = predictor(tests[i] for i in np.random.default_rng(0).permutation(len(tests)))

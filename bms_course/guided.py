@@ -9,10 +9,11 @@ __all__ = ['GuidedStepper']
 from functools import cache
 
 import numpy as np
+from scipy import special
 
 from .decoding import Compiled, Stepper
 from .distribution import Batch
-from .inchi import UNKNOWN
+from .inchi import END, PAD, UNKNOWN
 from .pointer import NEVER, first_patch, named_inputs, walk_inputs
 from .smiles import ATOMS, Walk
 
@@ -32,12 +33,15 @@ class GuidedStepper(Stepper):
         self.real, rows = batch["patch_mask"], len(batch["cells"])
         found = self.devices.gather(self.seen)
         self.places = batch["cells"] + 0.5 + found["offset"]  # of the atom in or by each patch
-        self.element = found["element"]
+        element = special.log_softmax(found["element"], axis=-1)
+        self.if_skipped = np.maximum(element[..., PAD], -4) * self.real  # log P(no atom here)
+        self.opinion = np.maximum(special.log_softmax(element[..., self.is_atom], axis=-1), -6) / 2
+        self.explained = np.zeros(self.real.shape, bool)
         self.starts = [first_patch(c[: max(1, m.sum())]) for c, m in zip(batch["cells"], self.real)]
         self.walks = [Walk() for _ in range(rows)]
         self.paths: list[tuple[int, ...]] = [()] * rows  # the patch of each atom so far
         self.taken_at = np.full(self.real.shape, NEVER, np.int32)
-        self.next_patch = np.zeros(rows, int)
+        self.next_patch, self.same_atom = np.zeros(rows, int), np.zeros(self.real.shape, bool)
         self.allowed = np.zeros((rows, len(self.tokens)), bool)
 
     def _advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
@@ -45,12 +49,14 @@ class GuidedStepper(Stepper):
         shared = np.bincount(parents, minlength=len(parents)) > 1
         self.walks = [self.walks[p].copy() if shared[p] else self.walks[p] for p in parents]
         self.paths, self.taken_at = [self.paths[p] for p in parents], self.taken_at[parents]
+        self.explained = self.explained[parents]
         for row in np.flatnonzero((tokens > UNKNOWN) & self.allowed[parents, tokens]):
             self.walks[row].push(self.tokens[tokens[row]])
             if self.is_atom[tokens[row]]:
                 patch = self.next_patch[parents[row]]
                 self.paths[row] += (patch,)
                 self.taken_at[row, patch] = self.steps
+                self.explained[row] |= self.same_atom[parents[row]]
 
     def __call__(self, tokens: np.ndarray, parents: np.ndarray) -> np.ndarray:
         self._advance(tokens, parents)
@@ -60,10 +66,13 @@ class GuidedStepper(Stepper):
         chances = np.exp(outputs["where"]) * (self.real & (self.taken_at == NEVER))
         self.next_patch = chances.argmax(1)
         # Neighbouring patches that see the same atom are one choice, not rivals.
-        spot = self.places[np.arange(len(rows)), self.next_patch]
-        same = np.square(self.places - spot[:, None]).sum(-1) < 0.4
+        chosen = np.arange(len(rows)), self.next_patch
+        self.same_atom = np.square(self.places - self.places[chosen][:, None]).sum(-1) < 0.4
         with np.errstate(divide="ignore"):
-            pointing = np.log((chances * same).sum(1, keepdims=True))
+            pointing = np.log((chances * self.same_atom).sum(1, keepdims=True))
         grammar = np.stack([_penalties(walk.allowed(), self.tokens) for walk in self.walks])
         self.allowed = grammar == 0
-        return outputs["log_probs"] + grammar + np.where(self.is_atom, pointing, 0)
+        scores = outputs["log_probs"] + grammar
+        scores[:, self.is_atom] += pointing + self.opinion[chosen]
+        scores[:, END] += (self.if_skipped * ~self.explained).sum(1)
+        return scores

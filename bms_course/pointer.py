@@ -65,7 +65,7 @@ class Pointer(keras.layers.Layer):
         return ops.cast(anchor, self.compute_dtype), cell, ops.cast(used, "float32")
 
     def guide(self, x: Tensor, seen: dict, batch: dict, steps: Tensor) -> tuple[Tensor, Geometry]:
-        """The decoder's input with where it stands added, and its view of the picture from there."""
+        """The decoder's input with where it stands added, and its view from there."""
         anchor, cell, used = self._place(seen, batch, steps)
         depth = ops.one_hot(ops.minimum(batch["depth"], _DEPTHS - 1), _DEPTHS, dtype="float32")
         state = ops.concatenate([depth, ops.cast(batch["rings"] >= 0, "float32")], axis=-1)

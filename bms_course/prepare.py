@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from .files import InputError, PathLike, some
 from .inchi import Tokenizer
-from .pictures import find_pictures, load_picture
+from .pictures import FAINT, find_pictures, load_picture
 from .smiles import walk_of
 from .tables import Label, read_labels
 
@@ -44,7 +44,7 @@ def _check_label(label: Label) -> None:
 def _check(path: Path, label: Label | None, table: PathLike | None) -> None:
     if table and label is None:
         raise InputError(f"{path}: has no label in {table}")
-    if not load_picture(path).any():
+    if load_picture(path).max() <= FAINT:
         raise InputError(f"{path}: is blank")
     try:
         if label:
@@ -56,7 +56,7 @@ def _check(path: Path, label: Label | None, table: PathLike | None) -> None:
 def prepare(
     images: PathLike, table: PathLike | None, folder: PathLike, validation: float = 0.05
 ) -> Prepared:
-    """Write a record for every usable picture below `images`. With no table they are test records."""
+    """Write a record for every usable picture below `images`. No table means test records."""
     pictures = find_pictures([images])
     labels = read_labels(table) if table else {}
     if table and labels.keys().isdisjoint(pictures):

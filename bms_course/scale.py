@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage, special
 
-from .files import InputError, PathLike, load_arrays, save_arrays
-from .pictures import load_picture, resize
+from .files import PathLike, load_arrays, save_arrays
+from .pictures import ink_box, load_picture, resize
 from .settings import ASSETS
 from .tables import Label
 
@@ -29,13 +29,6 @@ _RINGS = np.stack([np.outer(_RADII, np.sin(_ANGLES)), np.outer(_RADII, np.cos(_A
 # %% ../nbs/api/09_scale.ipynb #7419c893
 def _zoomed(ink: np.ndarray, zoom: float) -> np.ndarray:
     return ink if zoom == 1 else resize(ink, *(round(side * zoom) for side in ink.shape))
-
-
-def _cropped(ink: np.ndarray) -> np.ndarray:
-    rows, columns = np.flatnonzero(ink.max(1) > 64), np.flatnonzero(ink.max(0) > 64)
-    if not len(rows):
-        raise InputError("is blank")
-    return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
 def _profile(ink: np.ndarray) -> np.ndarray:
@@ -66,7 +59,7 @@ def _best_length(ink: np.ndarray) -> float:
 
 def estimate_bond_length(ink: np.ndarray) -> float:
     """The length of a typical bond in an ink array, in pixels."""
-    ink = _cropped(ink)
+    ink = ink[ink_box(ink)]
     zoom = min(1.0, (_AREA / ink.size) ** 0.5)
     length = _best_length(_zoomed(ink, zoom))
     if length > 60:  # near the end of the range: look again from further away
@@ -81,7 +74,8 @@ def train_scale(rows: Iterable[tuple[str, bytes, Label]], path: PathLike, epochs
 
     rng, profiles, lengths = np.random.default_rng(0), [], []
     for _, picture, label in rows:
-        ink = _cropped(load_picture(picture))
+        ink = load_picture(picture)
+        ink = ink[ink_box(ink)]
         zoom = 1.0 if rng.random() < 0.4 else np.exp(rng.uniform(-1, 0.9))
         zoom = min(zoom, (_AREA / ink.size) ** 0.5)
         profiles.append(_profile(_zoomed(ink, zoom)))

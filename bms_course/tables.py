@@ -9,7 +9,7 @@ __all__ = ['COLUMNS', 'Label', 'read_labels', 'write_rows', 'write_table']
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -29,6 +29,7 @@ class Label(NamedTuple):
 COLUMNS = ("image_id", "InChI", "drawing_smiles", "atom_positions", "bond_length")
 
 # %% ../nbs/api/03_tables.ipynb #3c5b94f4
+_INCHI_TAIL = re.compile(r"\d[-\d,]*H\d?\S*")  # such as 1H3, after the comma in /h2H,1H3
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -63,16 +64,22 @@ def _rows(file: TextIO, path: PathLike) -> Iterator[tuple[str, list[str]]]:
     header_line, separator, names = _find_header(file, path)
     while not names[-1]:
         names.pop()
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+    # The blank line at the end lets an unclosed quote in a cut-off file show as a line break.
+    reader = csv.reader(chain(file, ["\n"]), delimiter=separator, skipinitialspace=True)
     wanted = [_plain(column) for column in COLUMNS]
     for cells in reader:
         place = f"{path}, line {header_line + reader.line_num}"
+        if "\n" in dict(zip(names, cells)).get("inchi", ""):
+            raise InputError(f"{place}: a quote is never closed; is the file cut short?")
         while cells and not cells[-1].strip():
             cells.pop()
         if len(cells) > len(names):  # an InChI typed without quotes splits at its own commas
             if names[-1] != "inchi":
                 raise InputError(f"{place}: has too many cells; put the InChI in double quotes")
             cells[len(names) - 1 :] = [separator.join(cells[len(names) - 1 :])]
+        after = cells[names.index("inchi") + 1 :][:1]
+        if after and _INCHI_TAIL.fullmatch(after[0]):
+            raise InputError(f"{place}: the InChI runs into the next cell; put it in double quotes")
         if cells:
             row = dict(zip(names, cells))
             yield place, [row.get(name, "").strip() for name in wanted]
