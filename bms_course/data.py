@@ -59,6 +59,8 @@ def write_records(
     validation: float = 0.05,
 ) -> dict[str, int]:
     """Deal (id, picture, label) rows into each split's shards in turn. Returns the counts."""
+    if shards < 1:
+        raise InputError(f"shards must be at least 1, not {shards}")
     counts: Counter[str] = Counter()
     writers: dict[str, tf.io.TFRecordWriter] = {}
     checksum, with_smiles = 0, 0
@@ -98,7 +100,11 @@ def read_manifest(folder: PathLike) -> dict[str, Any]:
         manifest = json.loads(path.read_bytes())
     except ValueError as error:
         raise InputError(f"{path}: is damaged ({error})") from error
-    check_format(manifest, "records", RECORDS_VERSION, path)
+    keys = set(manifest) if isinstance(manifest, dict) else set()
+    if {"format", "version"} <= keys:  # first, since another version may have other keys
+        check_format(manifest, "records", RECORDS_VERSION, path)
+    if lacking := {"format", "version", "counts", "with_smiles", "checksum", "bytes"} - keys:
+        raise InputError(f"{path}: is damaged (it lacks {', '.join(sorted(lacking))})")
     for name, size in manifest["bytes"].items():
         shard = Path(folder, name)
         if not shard.is_file():
