@@ -133,14 +133,13 @@ def predict(
     details: Annotated[bool, Option("--details", help="Add SMILES, confidence, reason.")] = False,
 ) -> None:
     """Read pictures, and write a table with a row of image_id,InChI for each."""
-    from tqdm import tqdm
-
-    from bms_course.pictures import find_pictures, is_picture_name
+    from bms_course.pictures import find_pictures
+    from bms_course.progress import progress
     from bms_course.submission import write_submission
 
     pictures, failed = find_pictures(paths), []
-    if output and (is_picture_name(output.name) or output.suffix in (".npz", ".tfrecord")):
-        raise InputError(f"{output}: the output is a CSV table; give it a name that ends in .csv")
+    if output and output.is_file() and output.suffix.lower() != ".csv":
+        raise InputError(f"{output}: exists and is not a .csv file, so it will not be replaced")
 
     from bms_course.reader import predictor_for
 
@@ -148,9 +147,7 @@ def predict(
 
     def results() -> Iterator["Result"]:
         files = pictures.values()
-        for path, result in zip(
-            tqdm(files, "reading", disable=None, leave=False), predictor(files)
-        ):
+        for path, result in zip(progress("reading", files), predictor(files)):
             if result.reason:
                 _say(f"{path}: {result.reason}")
             if not result.inchi:

@@ -17,12 +17,12 @@ from indigo import IndigoException
 from joblib import Parallel, delayed
 from rdkit import Chem, rdBase
 from scipy.spatial.distance import pdist
-from tqdm import tqdm
 
 from .files import InputError, PathLike, whole_folder
 from .inchi import skeleton
 from .molecules import invent
-from .pictures import to_png
+from .pictures import ink_box, to_png
+from .progress import progress
 from .renderers import render_indigo, render_rdkit
 from .smiles import drawing_order, to_inchi
 from .tables import COLUMNS, Label, write_table
@@ -55,9 +55,8 @@ def roughen(
 
 
 def _framed(ink: np.ndarray, xy: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
-    rows, columns = np.flatnonzero(ink.any(1)), np.flatnonzero(ink.any(0))
-    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    return np.pad(ink, margin), xy - (columns[0], rows[0]) + margin
+    rows, columns = ink_box(ink, faint=0)
+    return np.pad(ink[rows, columns], margin), xy - (columns.start, rows.start) + margin
 
 # %% ../nbs/api/08_drawing.ipynb #b7a01095
 def draw(
@@ -177,7 +176,7 @@ def draw_folder(
 
         def rows() -> Iterator[tuple[str, ...]]:
             drawn = drawings(count, recipe, seed, exclude)
-            for image_id, png, label in tqdm(drawn, "drawing", count, disable=None, leave=False):
+            for image_id, png, label in progress("drawing", drawn, count):
                 path = draft.joinpath("train", *image_id[:3], f"{image_id}.png")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(png)

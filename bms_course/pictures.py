@@ -11,6 +11,7 @@ import os
 import struct
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -94,9 +95,7 @@ def _ink(grey: Image.Image) -> np.ndarray:
     return table[np.asarray(grey)]
 
 
-def _open(picture: Picture) -> Image.Image:
-    if isinstance(picture, Image.Image):
-        return picture
+def _open(picture: PathLike | bytes | np.ndarray) -> Image.Image:
     if isinstance(picture, np.ndarray):
         array = picture[..., 0] if picture.shape[2:] == (1,) else picture
         if array.ndim not in (2, 3) or array.shape[2:] not in ((), (3,), (4,)) or not array.size:
@@ -106,18 +105,17 @@ def _open(picture: Picture) -> Image.Image:
         return Image.fromarray(array)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS decides
-        data = picture if isinstance(picture, bytes) else Path(picture).read_bytes()
-        return Image.open(io.BytesIO(data))
+        return Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture)
 
 
 def load_picture(picture: Picture) -> np.ndarray:
     """The ink array of a file, its bytes, a PIL image or an array of pixels."""
     name = picture if isinstance(picture, str | os.PathLike) else "picture"
     try:
-        image = _open(picture)
-        if image.width * image.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        return _ink(_grey(ImageOps.exif_transpose(image)))
+        with nullcontext(picture) if isinstance(picture, Image.Image) else _open(picture) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            return _ink(_grey(ImageOps.exif_transpose(image)))
     except Image.DecompressionBombError as error:
         raise InputError(f"{name}: has more than {MAX_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
@@ -127,9 +125,9 @@ def load_picture(picture: Picture) -> np.ndarray:
         raise InputError(f"{name}: cannot be read ({cause})") from error
 
 # %% ../nbs/api/04_pictures.ipynb #502cbf04
-def ink_box(ink: np.ndarray) -> tuple[slice, slice]:
+def ink_box(ink: np.ndarray, faint: int = FAINT) -> tuple[slice, slice]:
     """The rows and the columns that hold the drawing."""
-    rows, columns = np.flatnonzero(ink.max(1) > FAINT), np.flatnonzero(ink.max(0) > FAINT)
+    rows, columns = np.flatnonzero(ink.max(1) > faint), np.flatnonzero(ink.max(0) > faint)
     if not len(rows):
         raise InputError("is blank")
     return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from .files import InputError, PathLike, some
 from .inchi import Tokenizer
 from .pictures import FAINT, find_pictures, load_picture
+from .progress import progress
 from .smiles import walk_of
 from .tables import Label, read_labels
 
@@ -67,7 +67,7 @@ def prepare(
     skipped: list[str] = []
 
     def rows() -> Iterator[tuple[str, bytes, Label | None]]:
-        for image_id, path in tqdm(pictures.items(), "preparing", disable=None, leave=False):
+        for image_id, path in progress("preparing", pictures.items()):
             try:
                 _check(path, labels.get(image_id), table)
             except InputError as error:

@@ -10,13 +10,21 @@ from configparser import ConfigParser
 from pathlib import Path
 
 import bms_course
+from .files import InputError
 
 _PACKAGE = Path(bms_course.__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "settings.ini").exists() else _PACKAGE.parent
-_SETTINGS = ConfigParser(interpolation=None)
+_SETTINGS = ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
 _SETTINGS.read(_ROOT / "settings.ini", encoding="utf-8-sig")
 
+
+def _setting(name: str) -> str:
+    if value := _SETTINGS.get("course", name, fallback="").strip("\"'"):
+        return value
+    raise InputError(f"{_ROOT / 'settings.ini'}: needs a value for {name} under [course]")
+
+
 ASSETS = _PACKAGE / "assets"
-SAMPLES = _ROOT / _SETTINGS["course"]["samples"]
-DEMO_FOLDER = Path(_SETTINGS["course"]["demo_folder"])
-DEFAULT_PRESET = _SETTINGS["course"]["preset"]
+SAMPLES = _ROOT / _setting("samples")
+DEMO_FOLDER = Path(_setting("demo_folder"))
+DEFAULT_PRESET = _setting("preset")

@@ -7,7 +7,6 @@ __all__ = ['PLANS', 'masked_loss', 'masked_accuracy', 'Plan', 'Trainer', 'checks
 
 # %% ../nbs/11_training.ipynb #c861f006
 import math
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -15,13 +14,13 @@ from typing import Literal
 import keras
 import numpy as np
 from keras import ops
-from tqdm import tqdm
 
 from .distribution import Batch, Devices, accumulate, detect
 from .files import InputError
 from .optimizers import InverseSqrt, Muon, Trapezoid
 from .patches import Tensor
 from .pointer import pointer_loss
+from .progress import progress
 from .runs import Run
 
 # %% ../nbs/11_training.ipynb #54d4da61
@@ -130,11 +129,7 @@ def fit(
     plan, log = trainer.plan, run.restore(trainer.model, trainer.optimizer)
     step = int(log[-1]["step"]) if log else 0
     stream = batches(step)
-    # A notebook's stream can redraw a line, but does not claim to be a terminal.
-    live = sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
-    with tqdm(
-        desc="training", total=plan.steps, initial=step, disable=not live, leave=False
-    ) as bar:
+    with progress("training", total=plan.steps, done=step) as bar:
         while step < plan.steps and not (log and 0 < plan.patience <= checks_since_best(log)):
             recent = []
             for _ in range(min(plan.check_every - step % plan.check_every, plan.steps - step)):

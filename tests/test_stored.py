@@ -1,0 +1,46 @@
+"""What released versions wrote must still open, and mean the same. Never regenerate these files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from keras import ops
+
+from bms_course.data import as_rows, read_records
+from bms_course.pictures import load_picture
+from bms_course.runs import Run
+from bms_course.training import Plan, Trainer
+from bms_course.translator import load_model
+
+STORED = Path(__file__).parent / "stored" / "v1"
+
+
+def test_records():
+    rows = list(as_rows(read_records(STORED / "records"), STORED / "records"))
+    assert [(i, label.inchi, label.bond_length) for i, _, label in rows] == [
+        ("ethanol", "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", "25"),
+        ("pyridine", "InChI=1S/C5H5N/c1-2-4-6-5-3-1/h1-5H", "25"),
+    ]
+    assert all(load_picture(picture).any() for _, picture, _ in rows)
+
+
+@pytest.mark.parametrize(("model", "example"), [("run", "pointer"), ("textbook.npz", "textbook")])
+def test_models(model, example):
+    batch = dict(np.load(STORED / f"{example}-example.npz"))
+    expected = batch.pop("logits")
+    found = ops.convert_to_numpy(load_model(STORED / model)(batch)["logits"])
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_run_folder(tmp_path):
+    shutil.copytree(STORED / "run", tmp_path / "run")
+    settings = json.loads((STORED / "run" / "run.json").read_text())["settings"]
+    model = load_model(STORED / "run")
+    best = model.get_weights()
+    model.set_weights([0 * array for array in best])
+    optimizer = Trainer(model, Plan(optimizer="muon")).optimizer
+    log = Run(tmp_path / "run", settings).restore(model, optimizer)
+    assert log[-1]["step"] == int(optimizer.iterations.numpy()) == 2
+    np.testing.assert_equal(model.get_weights(), best)
