@@ -27,7 +27,8 @@ def greedy(step: Step, rows: int, max_tokens: int) -> tuple[np.ndarray, np.ndarr
 
     A row with no END in it did not finish within `max_tokens`.
     """
-    tokens, written = np.full(rows, START), []
+    tokens = np.full(rows, START)
+    written: list[np.ndarray] = []
     scores, done = np.zeros(rows), np.zeros(rows, bool)
     while len(written) < max_tokens and not done.all():
         log_probs = step(tokens, np.arange(rows))
@@ -44,7 +45,7 @@ def cached_step(
     """Decode one token for each row. Returns the outputs and the cache with that token added.
 
     `cache` has each layer's keys and values, [rows, heads, slots, depth]. Row `r` carries on from
-    the cache of row `r + inputs["jump"][r]`, which is how beam search swaps hypotheses.
+    the cache of row `r + inputs["jump"][r]`, which is how beam search swaps texts.
     """
     step, slots = inputs["step"][:1], ops.arange(ops.shape(cache[0][0])[2], dtype="int32")
     parents = ops.arange(ops.shape(inputs["jump"])[0], dtype="int32") + inputs["jump"]
@@ -117,16 +118,17 @@ def beam_search(
 
     Returns tokens [pictures, beams, length] and log-probabilities [pictures, beams], best first.
     A text that falls `margin` behind a finished one is given up, and scores minus infinity.
+    `step` is always called once after the last choice, so that it sees where each text ended up.
     """
     rows = pictures * beams
     tokens, parents, written = np.full(rows, START), np.arange(rows), np.zeros((rows, 0), int)
     scores = np.full((pictures, beams), -np.inf)
     scores[:, 0] = 0  # all the beams start out the same, so only one of them may grow
     ended = np.zeros(rows, bool)
-    for _ in range(max_tokens):
+    while True:
         log_probs = np.array(step(tokens, parents), float)
-        if (ended | np.isinf(scores.ravel())).all():
-            break  # after the call, so that `step` has seen where each text ended up
+        if written.shape[1] >= max_tokens or (ended | np.isinf(scores.ravel())).all():
+            break
         log_probs[ended] = -np.inf
         log_probs[ended, PAD] = 0  # a finished text waits, at no cost
         totals = (scores.reshape(rows, 1) + log_probs).reshape(pictures, -1)
