@@ -35,7 +35,7 @@ class Look(NamedTuple):
 
 # Each round: its beams, its looks, and the confidence below which a picture goes on to the next.
 ROUNDS = (
-    (1, [Look((0.3, 0.3))], 0.9),
+    (1, [Look((0.3, 0.3))], 0.96),
     (4, [Look((0.8, 0.8)), Look((0.1, 0.6), 1.04), Look((0.6, 0.1), 0.96)], 0.7),
     (4, [Look(zoom=1.15), Look(zoom=0.87), Look(quarter_turns=1), Look(quarter_turns=3)], 0.3),
     (4, [Look(zoom=0.65), Look(zoom=1.5)], 0.0),

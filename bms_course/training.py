@@ -73,7 +73,7 @@ PLANS = {
     "tiny": _muon(1000, 250),
     "small": _muon(1500, 300),
     "demo": _muon(2000, 500),
-    "reader": _muon(10_000, 500, rate=0.007),
+    "reader": _muon(4500, 500, rate=0.007),
 }
 
 # %% ../nbs/11_training.ipynb #e91f239a
