@@ -87,7 +87,7 @@ _BY_TOKEN = {"tokens", "targets", "anchor", "depth", "rings", "aim"}
 
 
 def rung(length: float) -> int:
-    """The first of 24, 32, 48, 64, 80, 96, 128, 192, 256, 384, 512, 640, ... that holds `length`."""
+    """The first size on the ladder that holds `length`. Past 192 it goes up in steps of 128."""
     ladder = (24, 32, 48, 64, 80, 96, 128, 192)
     return next((size for size in ladder if size >= length), int(-(-length // 128) * 128))
 
