@@ -233,7 +233,7 @@ def _set_stereo(mol: Chem.RWMol, bonds: list[tuple[int, int, str]], xy: dict) ->
     for centre, heights in lift.items():
         atom = mol.GetAtomWithIdx(centre)
         around = [bond.GetOtherAtomIdx(centre) for bond in atom.GetBonds()]
-        if len(around) in (3, 4):
+        if len(around) in (3, 4) and all(other in xy for other in around):  # not inside a word
             flat = np.array([xy[other] - xy[centre] for other in around])
             flat /= np.linalg.norm(flat, axis=1, keepdims=True) + 1e-6
             arms = np.column_stack([flat, [heights.get(other, 0) for other in around]])

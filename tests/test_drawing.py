@@ -40,6 +40,10 @@ def test_double_bond_geometry_comes_from_the_positions():
     assert to_inchi("CC=CC", trans) == inchi_of("CC=CC")
 
 
+def test_a_wedge_that_starts_at_an_abbreviation_means_nothing():
+    assert to_inchi("[CF3]>CO", np.array([(0, 0), (1, 1), (2, 0)])) == inchi_of("FC(F)(F)CO")
+
+
 def test_abbreviations_and_salts_are_spelled_out():
     assert to_inchi("[OMe]C[CO2Et]") == inchi_of("COCC(=O)OCC")
     assert to_inchi("CC(=O)[O-].[Na+]") == inchi_of("CC(=O)[O-].[Na+]")
