@@ -58,7 +58,7 @@ def demo(
     truth, predictor = [label.inchi for label in labels], predictor_for(run)
     results = list(predictor(tests))
     # The control: with each picture under another's label, a model that reads must fail.
-    shuffled = predictor(tests[i] for i in np.random.default_rng(0).permutation(len(tests)))
+    shuffled = [results[i] for i in np.random.default_rng(0).permutation(len(tests))]
     figure = answer_grid(
         [load_picture(picture) for picture in tests[:24]],
         [result.text for result in results],

@@ -72,7 +72,7 @@ PLANS = {
     "base": Plan(),
     "tiny": _muon(1000, 250),
     "small": _muon(1500, 300),
-    "demo": _muon(2000, 500),
+    "demo": _muon(1800, 600),
     "reader": _muon(4500, 500, rate=0.007),
 }
 
