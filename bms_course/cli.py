@@ -137,7 +137,7 @@ def predict(
     from bms_course.progress import progress
     from bms_course.submission import write_submission
 
-    pictures, failed = find_pictures(paths), []
+    pictures, failed, unfinished = find_pictures(paths), [], []
     if output and output.is_file() and output.suffix.lower() != ".csv":
         raise InputError(f"{output}: exists and is not a .csv file, so it will not be replaced")
 
@@ -148,13 +148,17 @@ def predict(
     def results() -> Iterator["Result"]:
         files = pictures.values()
         for path, result in zip(progress("reading", files), predictor(files)):
-            if result.reason:
-                _say(f"{path}: {result.reason}")
             if not result.inchi:
+                _say(f"{path}: {result.reason}")
                 failed.append(path)
+            elif result.reason:
+                unfinished.append(path.name)
             yield result
 
     write_submission(output, pictures, results(), details)
+    if unfinished:
+        limit = predictor.model.config.max_tokens
+        _say(f"The answers for {some(unfinished)} did not end within {limit} tokens.")
     if output:
         _say(f"Wrote {len(pictures)} rows to {output}; {len(failed)} have no answer.")
     raise typer.Exit(1 if failed else 0)

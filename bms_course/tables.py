@@ -37,9 +37,12 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _image_id(cell: str) -> str:
-    """The id in a cell, without a picture extension or the apostrophe that kept it text."""
-    name = cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _text(cell: str) -> str:
+    """A cell without the apostrophe that kept a spreadsheet from running it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _image_id(name: str) -> str:
     return name.rpartition(".")[0] if is_picture_name(name) else name
 
 
@@ -82,7 +85,7 @@ def _rows(file: TextIO, path: PathLike) -> Iterator[tuple[str, list[str]]]:
             raise InputError(f"{place}: the InChI runs into the next cell; put it in double quotes")
         if cells:
             row = dict(zip(names, cells))
-            yield place, [row.get(name, "").strip() for name in wanted]
+            yield place, [_text(row.get(name, "").strip()) for name in wanted]
 
 
 def read_labels(path: PathLike, answers: bool = False) -> dict[str, Label]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bms_course.files import InputError
-from bms_course.tables import read_labels, write_table
+from bms_course.tables import Label, read_labels, write_table
 
 ETHANOL, SALT = "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", "InChI=1S/ClH.Na/h1H;/q;+1/p-1"
 CLEAN = f'image_id,InChI\n000123,"{ETHANOL}"\n12e45678,"{SALT}"\n'
@@ -55,8 +55,8 @@ def test_a_bad_table_names_itself_and_the_cause(tmp_path, content, cause):
 
 
 @given(st.text("=+-@'\",;é0a", min_size=1, max_size=6))
-def test_any_id_survives_and_none_becomes_a_formula(tmp_path_factory, image_id):
+def test_any_text_survives_and_none_becomes_a_formula(tmp_path_factory, image_id):
     path = tmp_path_factory.getbasetemp() / "ids.csv"
-    write_table(path, ("image_id", "InChI"), [(image_id, ETHANOL)])
-    assert list(read_labels(path)) == [image_id]
+    write_table(path, ("image_id", "InChI"), [(image_id, image_id)])
+    assert read_labels(path, answers=True) == {image_id: Label(image_id)}
     assert path.read_text("utf-8").splitlines()[1].removeprefix('"')[0] not in "=+-@"
