@@ -315,6 +315,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'bms_course.tables._image_id': ('api/tables.html#_image_id', 'bms_course/tables.py'),
                                    'bms_course.tables._plain': ('api/tables.html#_plain', 'bms_course/tables.py'),
                                    'bms_course.tables._rows': ('api/tables.html#_rows', 'bms_course/tables.py'),
+                                   'bms_course.tables._text': ('api/tables.html#_text', 'bms_course/tables.py'),
                                    'bms_course.tables.read_labels': ('api/tables.html#read_labels', 'bms_course/tables.py'),
                                    'bms_course.tables.write_rows': ('api/tables.html#write_rows', 'bms_course/tables.py'),
                                    'bms_course.tables.write_table': ('api/tables.html#write_table', 'bms_course/tables.py')},

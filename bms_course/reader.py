@@ -41,7 +41,7 @@ ROUNDS = (
     (4, [Look(zoom=0.65), Look(zoom=1.5)], 0.0),
 )
 _NONE_OF_THESE = 0.03  # the vote that each look casts against all its readings
-_LEAST_VOTES = 1e-6
+_LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
 
 # %% ../nbs/api/22_reader.ipynb #6777f3cc
 @dataclass
