@@ -7,8 +7,9 @@ __all__ = ['RECIPES', 'Drawing', 'roughen', 'draw', 'Recipe', 'paper_drawing', '
 
 # %% ../nbs/api/08_drawing.ipynb #cb1bb327
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -22,11 +23,11 @@ from scipy.spatial.distance import pdist
 from .clutter import with_caption
 from .files import InputError, PathLike, whole_folder
 from .inchi import skeleton
-from .molecules import invent
+from .molecules import invent, with_words
 from .patents import render_patent
 from .pictures import ink_box, resize, to_png
 from .progress import progress
-from .renderers import render_indigo, render_rdkit
+from .renderers import Rendering, render_indigo, render_rdkit
 from .resuming import claimed
 from .smiles import drawing_order, to_inchi, walk_of
 from .tables import COLUMNS, Label, drawn_label, write_table
@@ -77,11 +78,12 @@ def _framed(ink: np.ndarray, xy: np.ndarray, margin: int) -> tuple[np.ndarray, n
     return np.pad(ink[rows, columns], margin), xy - (columns.start, rows.start) + margin
 
 # %% ../nbs/api/08_drawing.ipynb #b7a01095
-_RENDERERS = {
+_RENDERERS: dict[str, Callable[..., Rendering]] = {
     "competition": render_indigo,
     "indigo": render_indigo,
     "paper": render_rdkit,
     "patent": render_patent,
+    "words": partial(render_patent, wordy=True),
 }
 
 
@@ -96,9 +98,10 @@ def draw(
     oversample: float = 1,
     r_groups: bool = False,
 ) -> Drawing:
-    """Draw a molecule, given as ordinary SMILES, in one of four styles.
+    """Draw a molecule, given as ordinary SMILES, in one of five styles.
 
-    `style` is "competition", "indigo" (the same program, clean and varied), "paper" or "patent".
+    `style` is "competition", "indigo" (the same program, clean and varied), "paper", "patent"
+    or "words" (a patent that abbreviates all it can).
     `degrees` turns the layout and keeps the letters upright. `quarter_turns` turns the page.
     `oversample` draws that much larger and then shrinks, which roughens the letters.
     `r_groups` puts some in place of atoms, which leaves the drawing with no InChI.
@@ -130,7 +133,7 @@ def draw(
         raise InputError(f"{smiles!r} has a part that drawing order cannot spell")
     if noise and style == "competition":
         ink = roughen(ink, np.random.default_rng(seed), loss=rng.uniform(0.04, 0.18))
-    elif noise and style == "patent" and bond_length > 27 and rng.random() < 0.4:
+    elif noise and style in ("patent", "words") and bond_length > 27 and rng.random() < 0.4:
         scan = (ink > rng.uniform(40, 90)) * np.uint8(255)
         ink = roughen(scan, np.random.default_rng(seed), loss=rng.random() ** 4 / 5, specks=3)
     return Drawing(ink, inchi, text, xy[order], bond_length)
@@ -166,9 +169,10 @@ def paper_drawing(
     recipe: Recipe, atoms: tuple[int, int], angle: float, rng: Random, r_groups: bool = False
 ) -> Drawing:
     """One try at a drawing in a style other than the competition's."""
-    style = rng.choices(("patent", "paper", "indigo"), (50, 37, 13))[0]
-    patent = style == "patent"
-    if rng.random() < (0.15 if patent else 0.35):
+    shares = (40, 5, 45, 10) if r_groups else (38, 27, 27, 8)
+    style = rng.choices(("patent", "words", "paper", "indigo"), shares)[0]
+    patent = style in ("patent", "words")
+    if style == "words" or rng.random() < (0.1 if patent else 0.35):
         atoms = rng.choice(((3, 7), (5, 10), (7, 16), (10, 16)))
     stereo = recipe.stereo and not (patent and rng.random() < 0.3)
     length = rng.randint(15, 23) if rng.random() < 0.15 else rng.randint(24, 36)
@@ -177,8 +181,9 @@ def paper_drawing(
     large = max(length, 18 * (longest / 18) ** rng.random())
     large = rng.uniform(52, 68) if patent else large
     angle = rng.uniform(0, 360) if style == "paper" and rng.random() < 0.3 else angle
+    smiles = invent(rng, atoms, stereo and style != "words", salts=style != "words")
     drawing = draw(
-        invent(rng, atoms, stereo, salts=True),
+        with_words(smiles, rng) if style == "words" else smiles,
         length := length if recipe.shrunk else round(large),
         seed=rng.getrandbits(32),
         style=style,

@@ -17,7 +17,7 @@ from rdkit import Chem
 
 from .lettering import Lettering
 from .renderers import Rendering, laid_out, without_tags
-from .words import abbreviated, with_placeholders
+from .words import CUT, REPEAT, abbreviated, with_placeholders
 
 Hinge = tuple[int, int, list[int]]  # an atom, its neighbour, and all the atoms on that side
 
@@ -172,7 +172,7 @@ def _strokes(
     flare, dashes = unit * rng.uniform(0.05, 0.14), rng.randint(5, 10)
     tips = rng.choice((0, 0, 0, 0.6)), rng.choice((0.1, 0.1, 0.6))  # some wedges do not narrow
     reach = rng.choice((1, 1, 0.85))  # hashes may stop short of their atom
-    centred, wavy = rng.random() < 0.3, rng.random() < 0.25
+    centred, wavy = rng.random() < 0.3, rng.random() < 0.4
     circles = _circled(mol) if rng.random() < 0.1 else []
     radius = rng.uniform(0.5, 0.68) * unit
     for ring in circles:
@@ -193,7 +193,7 @@ def _strokes(
             for t in np.linspace(0.1, reach, dashes):
                 half = flare * across * max(tips[1], t if tips[1] < 0.5 else 0.8)
                 yield [a + t * (b - a) + half, a + t * (b - a) - half], False
-        elif order == 1 and wavy and _leaves_a_centre(bond) and rng.random() < 0.4:
+        elif order == 1 and wavy and _leaves_a_centre(bond) and rng.random() < 0.5:
             t = np.linspace(0, 1, 60)
             height = unit * rng.uniform(0.05, 0.1) * rng.choice((1, 0.3 + t, 1.3 - t))
             yield list(a + t * (b - a) + height * across * np.sin(dashes * np.pi * t)), False
@@ -210,6 +210,37 @@ def _strokes(
                 yield [a + shift * gap * across, b + shift * gap * across], False
 
 # %% ../nbs/api/07_patents.ipynb #7d227591
+def _mark(atom: Chem.Atom) -> str:
+    word = atom.GetProp("east") if atom.HasProp("east") else ""
+    return word if word in (CUT, REPEAT) else ""
+
+
+def _marked(atom: Chem.Atom, at: np.ndarray, rng: Random) -> Iterator[list[complex]]:
+    """The strokes of a wavy line across the end of a bond, or of brackets around an atom."""
+    here, t = at[atom.GetIdx()], np.linspace(-1, 1, 41)
+    reach, waves, bow = rng.uniform(0.3, 0.8), rng.uniform(6, 14), rng.choice((2, 12))
+    for other in atom.GetNeighbors():
+        step = at[other.GetIdx()] - here
+        if _mark(atom) == CUT:
+            along = rng.choice((0, 0, 0.2)) + rng.uniform(0.04, 0.08) * np.sin(waves * t)
+            yield list(here + step * (along + 1j * reach * t))
+        else:
+            way = np.sign(step.real) * abs(step) if abs(step.real) > abs(step.imag) else step
+            yield list(here + step / 2 + way * (0.7j * reach * t - 0.14 * abs(t) ** bow))
+
+
+def _notes(mol: Chem.Mol, at: np.ndarray, unit: int, rng: Random) -> Iterator[tuple[str, complex]]:
+    """Small print and its place: n after a bracket, and at times the numbers of ring atoms."""
+    numbered = rng.random() < 0.025
+    for number, atom in enumerate(mol.GetAtoms()):
+        pull = sum(at[other.GetIdx()] - at[number] for other in atom.GetNeighbors())
+        if _mark(atom) == REPEAT:
+            yield rng.choice("nnnmxp"), at[number] + unit * (0.65 + 0.5j)
+        elif numbered and atom.IsInRing() and atom.GetDegree() == 2 and abs(pull) > 1:
+            away = 0.3 if atom.GetAtomicNum() == 6 else 0.55
+            yield str(number % 14 + 1), at[number] - away * unit * pull / abs(pull)
+
+
 def _chosen_atoms(mol: Chem.Mol, spell: float, rng: Random) -> tuple[set[int], set[int]]:
     """The atoms that get a label, and those whose bonds are squared off."""
     in_rings, crosses = rng.random() < 0.1, rng.random() < 0.5
@@ -223,7 +254,7 @@ def _chosen_atoms(mol: Chem.Mol, spell: float, rng: Random) -> tuple[set[int], s
         i, chain, degree = atom.GetIdx(), not atom.IsInRing(), atom.GetDegree()
         spelled = rng.random() < spell * (chain or in_rings)
         plain = atom.GetAtomicNum() == 6 and not (atom.GetFormalCharge() or atom.GetIsotope())
-        if spelled or not plain or not degree:
+        if (spelled or not plain or not degree) and not _mark(atom):
             labelled.add(i)
         straight = (spelled and (spell == 1 or rng.random() < 0.6)) or i in loose
         if chain and i not in fixed and (straight or (degree == 4 and crosses)):
@@ -241,6 +272,7 @@ _WITH_HYDROGEN = Chem.MolFromSmarts("[#7H1,#7H2,OH1,$([CH1]=*),$([CH1]#*),PH1]")
 def _paint(
     strokes: list[tuple[list[complex], bool]],
     labels: dict[int, _Label],
+    notes: list[tuple[Image.Image, complex]],
     at: np.ndarray,
     unit: int,
     rng: Random,
@@ -283,19 +315,31 @@ def _paint(
         page.paste(255, pixels(start)[0], label.image)
         if label.above:
             page.paste(255, pixels(start - 1j * label.rise)[0], label.above)
+    for image, middle in notes:
+        page.paste(255, pixels(middle - complex(*image.size) / 2)[0], image)
     return np.asarray(page), corner
 
 
 def render_patent(
-    smiles: str, bond_length: int, rng: Random, degrees: float = 0, r_groups: bool = False
+    smiles: str,
+    bond_length: int,
+    rng: Random,
+    degrees: float = 0,
+    r_groups: bool = False,
+    wordy: bool = False,
 ) -> Rendering:
-    """Draw as a patent might, with no smoothing: draw large and shrink. `r_groups` adds some."""
+    """Draw as a patent might, with no smoothing: draw large and shrink.
+
+    `r_groups` adds some, and `wordy` abbreviates nearly every group that has a word.
+    """
     spell = rng.choice((0, 0, 0, 0, 0, 0, 0.3, 0.3, 1, 1))  # the share of chain carbons written out
     mol = Chem.MolFromSmiles(smiles)
-    mol = abbreviated(mol, rng, in_chains=spell > 0) if rng.random() < 0.75 else mol
+    if wordy or rng.random() < 0.75:
+        mol = abbreviated(mol, rng, in_chains=spell > 0, eagerness=2.7 * wordy)
     shown = [i for (i,) in mol.GetSubstructMatches(_WITH_HYDROGEN) if rng.random() < 0.7]
     mol = Chem.AddHs(mol, onlyOnAtoms=shown) if shown and rng.random() < 0.1 else mol
-    mol = laid_out(with_placeholders(mol, rng) if r_groups else mol, rng, degrees)
+    mol = with_placeholders(mol, rng, marks=rng.random() < 0.3) if r_groups else mol
+    mol = laid_out(mol, rng, degrees)
     at = mol.GetConformer().GetPositions() @ (1, -1j, 0) * bond_length / 1.5
     hinges, (labelled, square) = _hinges(mol), _chosen_atoms(mol, spell, rng)
     first = next((hinge for hinge in hinges if hinge[1] in square and len(hinge[2]) > 2), None)
@@ -308,7 +352,7 @@ def render_patent(
     for (i,) in mol.GetSubstructMatches(_BRIDGE):
         at[i] += bond_length * complex(rng.gauss(0, 0.1), rng.gauss(0, 0.1))
     hand = Lettering.at_random(bond_length * rng.triangular(0.25, 0.88, 0.6), rng)
-    hide_h, labels = rng.random() < 0.16, {}
+    hide_h, labels = rng.random() < 0.2, {}
     for i in sorted(labelled):
         atom = mol.GetAtomWithIdx(i)
         steps = [at[other.GetIdx()] - at[i] for other in atom.GetNeighbors()]
@@ -323,7 +367,10 @@ def render_patent(
             if rng.random() < 0.6:
                 at[list(ion)] += side + 1j * rng.choice(others.imag.tolist()) - at[list(ion)].mean()
     strokes = list(_strokes(mol, at, labelled, glued, bond_length, rng))
-    ink, corner = _paint(strokes, labels, at, bond_length, rng)
+    strokes += [(s, False) for atom in filter(_mark, mol.GetAtoms()) for s in _marked(atom, at, rng)]
+    small = hand._replace(size=max(6, round(hand.size * 0.75)))
+    notes = [(small.write(text, False)[0], xy) for text, xy in _notes(mol, at, bond_length, rng)]
+    ink, corner = _paint(strokes, labels, notes, at, bond_length, rng)
     if rng.random() < 0.4:  # a black-and-white scan thins or thickens the letters
         ink = (ink > rng.uniform(70, 200)) * np.uint8(255)
     return Rendering(

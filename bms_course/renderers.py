@@ -25,7 +25,10 @@ from indigo.inchi import IndigoInchi
 from indigo.renderer import IndigoRenderer
 from PIL import Image
 from rdkit import Chem
-from rdkit.Chem import rdDepictor
+from rdkit.Chem import rdDepictor, rdDistGeom
+from rdkit.Geometry import Point2D
+from scipy.spatial.distance import pdist
+from scipy.spatial.transform import Rotation
 
 from .lettering import FONT_FOLDER, FONTS, SUBSCRIPT
 from .smiles import PLACEHOLDER
@@ -146,11 +149,34 @@ def render_indigo(
     return Rendering(ink, mol, (xy - (low + high) / 2) * (scale, -scale) + np.flip(ink.shape) / 2)
 
 # %% ../nbs/api/07_renderers.ipynb #eebdaba8
+_CAGES = ("C1C2CC3CC1CC(C2)C3", "C1CC2CCC1CC2", "C1CC2CCC(C1)C2", "C1CC2CCC1C2")
+
+
+@cache
+def _solid(cage: str) -> tuple[Chem.Mol, np.ndarray]:
+    """A pattern for a cage of any atoms, and its corners in three dimensions."""
+    mol = Chem.AddHs(Chem.MolFromSmiles(cage))
+    rdDistGeom.EmbedMolecule(mol, randomSeed=1)
+    corners = Chem.RemoveHs(mol).GetConformer().GetPositions()
+    return Chem.MolFromSmarts(cage.replace("C", "*")), corners
+
+
+def _in_perspective(mol: Chem.Mol, rng: Random) -> dict[int, Point2D]:
+    """Places for the atoms of a cage, as seen from a side where none hides another."""
+    for pattern, corners in map(_solid, _CAGES):
+        for _ in range(40 * bool(atoms := mol.GetSubstructMatch(pattern))):
+            flat = Rotation.from_quat([rng.gauss(0, 1) for _ in range(4)]).apply(corners)[:, :2]
+            if pdist(flat).min() > 0.7:
+                return {atom: Point2D(*1.15 * xy) for atom, xy in zip(atoms, flat)}
+    return {}
+
+
 def laid_out(mol: Chem.Mol, rng: Random, degrees: float) -> Chem.Mol:
     """`mol` with coordinates (bonds of 1.5), Kekulé bonds, wedges and the hydrogens they need."""
     from rdkit.Chem.Draw import rdMolDraw2D  # needs X11 libraries that Indigo does not
 
-    rdDepictor.Compute2DCoords(mol, useRingTemplates=rng.random() < 0.6)
+    cage = _in_perspective(mol, rng) if rng.random() < 0.6 else {}
+    rdDepictor.Compute2DCoords(mol, coordMap=cage, useRingTemplates=not cage and rng.random() < 0.6)
     rdDepictor.StraightenDepiction(mol)
     layout = mol.GetConformer()
     flat = _turned(layout.GetPositions()[:, :2], degrees)
@@ -170,7 +196,7 @@ def render_rdkit(
     from rdkit.Chem.Draw import rdMolDraw2D
 
     mol, usual = Chem.MolFromSmiles(smiles), rng.random() < 0.6  # RDKit's own fonts and widths
-    stars = rng.random() < 0.4  # and its own mark for an R group
+    stars = rng.random() < 0.5  # and its own mark for an R group
     mol = abbreviated(mol, rng) if rng.random() < 0.35 else mol
     mol = laid_out(with_placeholders(mol, rng) if r_groups else mol, rng, degrees)
     for atom in mol.GetAtoms():
@@ -186,6 +212,7 @@ def render_rdkit(
     if rng.random() < 0.35:
         options.useBWAtomPalette()
     options.prepareMolsBeforeDrawing, options.flagCloseContactsDist = False, -1
+    options.addStereoAnnotation = rng.random() < 0.08  # (R), (S), (E) and (Z)
     options.fixedBondLength = bond_length / 1.5
     if not usual:
         options.fixedFontSize = round(bond_length * rng.uniform(0.3, 0.7))
