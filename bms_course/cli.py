@@ -189,6 +189,9 @@ def predict(
     report: Annotated[
         Path | None, Option(help="Also write this web page, with each picture beside its answer.")
     ] = None,
+    keras: Annotated[
+        bool, Option("--keras", help="Run the network in Keras, on a GPU or TPU if there is one.")
+    ] = False,
     bfloat16: Bfloat16 = False,
 ) -> None:
     """Read pictures, and write image_id,InChI for each. With -o, it carries on after a stop."""
@@ -223,8 +226,9 @@ def predict(
             claims.enter_context(claimed(report))
         from bms_course.reader import predictor_for
 
-        _set_precision(bfloat16)
-        predictor = predictor_for(model)
+        if bfloat16:
+            _set_precision(bfloat16)
+        predictor = predictor_for(model, keras or bfloat16)
         results = told(read_files(predictor, [pictures.get(i) for i in ids], journal, bool(report)))
         if report:
             results = (page := Report()).watch(ids, results)

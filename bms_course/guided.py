@@ -6,24 +6,29 @@
 __all__ = ['longest_text', 'GuidedStepper']
 
 # %% ../nbs/api/12_guided.ipynb #aa43e9a4
+from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-from .decoding import Compiled, Stepper
-from .distribution import Batch
+from .framing import Arrays
 from .inchi import END, PAD, UNKNOWN
-from .pointer import NEVER, first_patch, named_inputs, walk_inputs
 from .smiles import ATOMS, Walk
+from .standing import NEVER, first_patch, named_inputs, walk_inputs
+
+if TYPE_CHECKING:
+    from bms_course.decoding import Compiled
+    from bms_course.exported import Exported
 
 _OPINION = 0.5  # how much the side head counts
 _STAY = 0.3  # an atom has no ink if the free patches get less than this share of its chance
 
 
 @cache
-def _penalties(allowed: frozenset[str], tokens: tuple[str, ...]) -> np.ndarray:
-    return np.array([0 if token in allowed else -np.inf for token in tokens], np.float32)
+def _penalties_for(tokens: tuple[str, ...]) -> Callable[[frozenset[str]], np.ndarray]:
+    return cache(lambda allowed: np.float32([0 if t in allowed else -np.inf for t in tokens]))
 
 
 def longest_text(patches: int) -> int:
@@ -31,63 +36,71 @@ def longest_text(patches: int) -> int:
     return patches * 9 // 8 + 16
 
 
-class GuidedStepper(Stepper):
-    """A `Stepper` for a model with a pointer."""
+class GuidedStepper:
+    """What a `Stepper` is to other models, for a model with a pointer."""
 
-    def __init__(self, compiled: Compiled, batch: Batch, slots: int = 64) -> None:
-        super().__init__(compiled, batch, slots)
+    def __init__(self, compiled: "Compiled | Exported", batch: Arrays, slots: int = 64) -> None:
+        self.network, self.steps = compiled.stepper(batch, slots), 0
         self.tokens = compiled.model.tokenizer.tokens
         self.is_atom = np.array([token in ATOMS for token in self.tokens])
         self.real, rows = batch["patch_mask"], len(batch["cells"])
-        found = self.devices.gather({name: self.seen[name] for name in ("offset", "element")})
+        self._every = np.arange(rows)
+        found = self.network.fetch("offset", "element")
         self.places = batch["cells"] + 0.5 + found["offset"]  # of the atom in or by each patch
+        self.y, self.x = np.moveaxis(self.places, -1, 0).astype(np.float32, order="C")
         element = special.log_softmax(found["element"], axis=-1)
         self.if_skipped = np.maximum(element[..., PAD], -4) * self.real  # log P(no atom here)
-        self.opinion = np.maximum(special.log_softmax(element[..., self.is_atom], axis=-1), -6)
+        atoms = np.where(self.is_atom, element, np.float32(-np.inf))
+        self.opinion = np.maximum(special.log_softmax(atoms, axis=-1), -6)
         self.explained = np.zeros(self.real.shape, bool)
-        self.starts = [first_patch(c[: max(1, m.sum())]) for c, m in zip(batch["cells"], self.real)]
-        self.longest = longest_text(self.real.sum(1))
+        starts = [first_patch(c[: max(1, m.sum())]) for c, m in zip(batch["cells"], self.real)]
+        self.longest, self.penalties = longest_text(self.real.sum(1)), _penalties_for(self.tokens)
         self.walks = [Walk() for _ in range(rows)]
         self.paths: list[tuple[int, ...]] = [()] * rows  # the patch of each atom so far
+        self.standing = np.array([walk_inputs(Walk(), (), start) for start in starts], np.int32)
+        self.grammar = np.tile(self.penalties(Walk().allowed()), (rows, 1))
         self.taken_at = np.full(self.real.shape, NEVER, np.int32)
         self.next_patch, self.same_atom = np.zeros(rows, int), np.zeros(self.real.shape, bool)
-        self.allowed = np.zeros((rows, len(self.tokens)), bool)
+
+    def run(self, tokens: np.ndarray, parents: np.ndarray, **more: np.ndarray) -> Arrays:
+        self.steps += 1
+        return self.network.run(tokens, parents, **more)
 
     def _advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
         """Move each row's walk on by one token."""
-        shared = np.bincount(parents, minlength=len(parents)) > 1
-        self.walks = [self.walks[p].copy() if shared[p] else self.walks[p] for p in parents]
-        self.paths, self.taken_at = [self.paths[p] for p in parents], self.taken_at[parents]
-        self.explained = self.explained[parents]
-        for row in np.flatnonzero((tokens > UNKNOWN) & self.allowed[parents, tokens]):
-            self.walks[row].push(self.tokens[tokens[row]])
-            if self.is_atom[tokens[row]]:
-                patch = self.next_patch[parents[row]]
-                self.paths[row] += (patch,)
-                self.taken_at[row, patch] = min(self.taken_at[row, patch], self.steps)
-                self.explained[row] |= self.same_atom[parents[row]]
+        self.walks, self.paths = ([old[p] for p in parents] for old in (self.walks, self.paths))
+        self.taken_at, self.explained = self.taken_at[parents], self.explained[parents]
+        self.standing, self.grammar = self.standing[parents], self.grammar[parents]
+        moving = np.flatnonzero((tokens > UNKNOWN) & (self.grammar[self._every, tokens] == 0))
+        placing, patches = moving[self.is_atom[tokens[moving]]], self.next_patch[parents]
+        taken = placing, patches[placing]
+        self.taken_at[taken] = np.minimum(self.taken_at[taken], self.steps)
+        self.explained[placing] |= self.same_atom[parents[placing]]
+        for row, patch in zip(*(numbers.tolist() for numbers in taken)):
+            self.paths[row] += (patch,)
+        shared = (np.bincount(parents)[parents] > 1).tolist()
+        for row, token in zip(moving.tolist(), tokens[moving].tolist()):
+            walk = self.walks[row] = self.walks[row].copy() if shared[row] else self.walks[row]
+            walk.push(self.tokens[token])
+            self.standing[row] = walk_inputs(walk, self.paths[row], 0)
+            self.grammar[row] = self.penalties(walk.allowed())
 
     def __call__(self, tokens: np.ndarray, parents: np.ndarray) -> np.ndarray:
         self._advance(tokens, parents)
-        rows = [walk_inputs(*state) for state in zip(self.walks, self.paths, self.starts)]
-        inputs = named_inputs(np.array(rows, np.int32)[:, None])
+        inputs = named_inputs(self.standing[:, None])
         outputs = self.run(tokens, parents, taken_at=self.taken_at, **inputs)
-        chances, every = np.exp(outputs["where"]) * self.real, np.arange(len(rows))
+        chances = np.exp(outputs["where"]) * self.real
         free = chances * (self.taken_at == NEVER)
-        an_atom = np.exp(outputs["log_probs"][:, self.is_atom]).sum(1) + 1e-9
+        an_atom = (np.exp(outputs["log_probs"]) * self.is_atom).sum(1) + 1e-9
         stays = (free.sum(1) < _STAY * an_atom) & (self.steps > 1)
         self.next_patch = np.where(stays, inputs["anchor"][:, 0], free.argmax(1))
         # Neighbouring patches that see the same atom are one choice, not rivals.
-        chosen = every, self.next_patch
-        self.same_atom = np.square(self.places - self.places[chosen][:, None]).sum(-1) < 0.4
+        chosen = self._every, self.next_patch
+        self.same_atom = sum((at - at[chosen][:, None]) ** 2 for at in (self.y, self.x)) < 0.4
         there = (np.where(stays[:, None], chances, free) * self.same_atom).sum(1)
-        opinion = self.opinion[chosen] * ~stays[:, None] * (self.steps > 1)
-        grammar = np.stack([_penalties(walk.allowed(), self.tokens) for walk in self.walks])
-        self.allowed = grammar == 0
-        scores = outputs["log_probs"] + grammar
-        scores[:, self.is_atom] += (
-            np.log(np.clip(there / an_atom, 1e-9, 1))[:, None] + _OPINION * opinion
-        )
+        opinion = self.opinion[chosen] * (~stays & (self.steps > 1))[:, None]
+        placed = np.log(np.clip(there / an_atom, 1e-9, 1))[:, None] + _OPINION * opinion
+        scores = outputs["log_probs"] + self.grammar + placed * self.is_atom
         scores[:, END] += (self.if_skipped * ~self.explained).sum(1)
         scores[self.steps > self.longest] = -np.inf
         return scores

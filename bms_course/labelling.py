@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from .batches import frame
 from .files import InputError
+from .framing import frame
 from .pictures import load_picture
 from .prediction import Predictor
 from .scale import estimate_bond_length
