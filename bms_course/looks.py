@@ -40,10 +40,11 @@ _FIRST_LOOK = Look((0.3, 0.3))
 # Each later round: the agreement below which a picture takes part, its beams and its looks.
 ROUNDS = (
     (0.95, 1, [Look((0.8, 0.8))]),
-    (0.88, 2, [Look((0.1, 0.6), 1.04)]),
-    (0.65, 4, [Look((0.6, 0.1), 0.96)]),
-    (0.45, 4, [Look(zoom=1.15), Look(zoom=0.87)]),
-    (0.05, 4, [Look(quarter_turns=1), Look(quarter_turns=3), Look(zoom=0.65), Look(zoom=1.5)]),
+    (0.88, 1, [Look((0.1, 0.6), 1.04)]),
+    (0.65, 1, [Look((0.6, 0.1), 0.96)]),
+    (0.45, 1, [Look(zoom=1.15), Look(zoom=0.87)]),
+    (0.15, 4, [Look((0.4, 0.5))]),
+    (0.05, 1, [Look(quarter_turns=1), Look(quarter_turns=3), Look(zoom=0.65), Look(zoom=1.5)]),
 )
 _LONG_BOND, _SHRUNK_BOND = 46, 33  # a large drawing is shrunk at once, as in training
 
@@ -82,6 +83,7 @@ class _Case:
 
         self.votes.hear(r if r.xy is None else replace(r, xy=on_page(r.xy)) for r in readings)
         self.agreement, leader = self.votes.agreement(), self.votes.leader()
+        self.agreement = 1 if self.votes.unanimous() else self.agreement
         if leader and len(leader.xy):
             self.turns = leader.turns
             if self.votes.looks == 1 and (walk := walk_of(leader.text)) and len(walk.bonds) > 3:
@@ -124,6 +126,8 @@ class Reader(Predictor):
             doubtful = [case for case in doubtful if not (stop_if_turned and case.turns)]
             doubtful, views = [case for case in doubtful if case.agreement < enough], []
             for case, look in product(doubtful, looks):
+                if case.votes.redraws and abs(look.zoom - 1) > 0.1:
+                    continue  # its scale is known
                 with suppress(InputError):  # too large or too faint at this scale
                     views.append((case, look, case.framed(look, self.model.config)))
             self._hear(views, beams, rows)

@@ -31,7 +31,7 @@ from .results import Result
 from .settings import READER_WEIGHTS
 
 _all_ = ["ROUNDS", "Look", "Reader"]
-_FEWEST, _MOST = 96, 320  # pictures in a process's chunk; fewer would not repay its start
+_FEWEST, _MOST = 96, 640  # pictures in a process's chunk; fewer would not repay its start
 _PATCHES = 4096  # in a batch, whose keys and values should stay in the processor's cache
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -67,7 +67,7 @@ class CpuReader(Reader):
             pool.shutdown(kill_workers=True)
 
     def rows_for(self, texts: int) -> int:
-        return 64
+        return 48
 
     def _batches(self, framed: Sequence[Framed], beams: int, rows: int) -> Iterator[Decoded]:
         sizes = [len(picture.inputs["cells"]) for picture in framed]

@@ -30,7 +30,7 @@ _ONE_AT_A_TIME = Lock()
 class Variant(NamedTuple):
     text: str  # in drawing order
     xy: np.ndarray  # [atoms, 2], in pixels of the page
-    inchi: str
+    inchi: str  # empty for a variant that is too unlikely to win
     weight: float  # what its reading's vote is multiplied by
     turns: int = 0  # quarter turns, anticlockwise, that the page must have had for it to fit
 
@@ -46,7 +46,8 @@ def layout(inchi: str) -> np.ndarray | None:
         try:
             drawn = _inchi_reader().loadMolecule(inchi)
             drawn.layout()
-            return np.array([atom.xyz()[:2] for atom in drawn.iterateAtoms()]) * (1, -1)
+            atoms = drawn.molfile().splitlines()[4 : 4 + drawn.countAtoms()]  # quicker than asking
+            return np.array([(float(line[:10]), -float(line[10:20])) for line in atoms])
         except IndigoException:
             return None
 
@@ -56,20 +57,21 @@ def _placed(inchi: str, xy: np.ndarray, bond: float) -> dict[int, np.ndarray]:
     fits: dict[int, np.ndarray] = {}
     if (shape := layout(inchi)) is None or len(shape) != len(xy):
         return fits
-    wanted = (xy - xy.mean(0)) / bond
+    centre, shape = xy.mean(0), shape - shape.mean(0)
+    wanted = (xy - centre) / bond
     # The model puts an atom with no ink on its neighbour, and may misplace one more.
     spare = 1 + (np.count_nonzero(cdist(wanted, wanted) < 0.5) - len(xy)) // 2
-    for turns, turned in enumerate((shape[:, ::-1] * (-1, 1), shape, shape[:, ::-1] * (1, -1)), -1):
-        at = turned - turned.mean(0)
-        if abs(at.std(0) - wanted.std(0)).max() > 0.3:
+    spread, wanted_spread = shape.std(0), wanted.std(0)
+    for turns, at in enumerate((shape[:, ::-1] * (-1, 1), shape, shape[:, ::-1] * (1, -1)), -1):
+        if abs((spread[::-1] if turns else spread) - wanted_spread).max() > 0.3:
             continue
         for _ in range(3):
             paired = at[cdist(wanted, at).argmin(1)]
-            middle = paired.mean(0)
-            at = (at - middle) * np.vdot(paired - middle, wanted) / (paired.var(0).sum() * len(at))
+            paired -= (middle := paired.sum(0) / len(at))
+            at = (at - middle) * (np.vdot(paired, wanted) / np.vdot(paired, paired))
         gaps = cdist(wanted, at)
         if (gaps.min(1) > 0.2).sum() <= 1 and (gaps.min(0) > 0.3).sum() <= spare:
-            fits[turns] = at * bond + xy.mean(0)
+            fits[turns] = at * bond + centre
     return fits
 
 
@@ -157,7 +159,13 @@ def weighed(page: np.ndarray, text: str, xy: np.ndarray, inchi: str) -> list[Var
 
     first, exact = judged(text, xy, inchi, 1)
     found = {inchi: first}
-    for other, places, odds in _variants(page, walk, text, exact, bond):
-        if odds * by_margins(places) > 0.01 * first.weight and (name := to_inchi(other, places)):
+    others = [(odds * by_margins(at), odds, t, at) for t, at, odds in _variants(page, walk, text, exact, bond)]
+    for most, odds, other, places in sorted(others, key=lambda other: -other[0]):
+        best = max(variant.weight for variant in found.values())
+        if most < 0.01 * best:
+            break
+        if most < 0.2 * best:  # it cannot win, so it is not worth a layout; about half would fit
+            found[other] = Variant(other, places, "", most / 2)
+        elif name := to_inchi(other, places):
             found.setdefault(name, judged(other, places, name, odds)[0])
     return list(found.values())

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, ndimage, special
+from scipy import fft, special
 
 from .files import PathLike, load_arrays, save_arrays
 from .pictures import ink_box, load_picture, zoomed
@@ -25,14 +25,20 @@ _LENGTHS = _RADII[34:81]  # the bond lengths that it scores, 7 to 100 pixels
 _AREA = 120_000  # larger pictures are shrunk to this many pixels first
 _ANGLES = np.linspace(0, np.pi, 48, endpoint=False)
 _RINGS = np.stack([np.outer(_RADII, np.sin(_ANGLES)), np.outer(_RADII, np.cos(_ANGLES))])
+# The four pixels around each point of a ring, and how much each counts.
+_AROUND = np.floor(_RINGS)[:, None] + np.array([(0, 0, 1, 1), (0, 1, 0, 1)])[..., None, None]
+_ROWS, _COLUMNS = _AROUND.astype(int)
+_SHARES = (1 - abs(_AROUND - _RINGS[:, None])).prod(0).astype(np.float32)
 
 # %% ../nbs/api/09_scale.ipynb #7419c893
 def _profile(ink: np.ndarray) -> np.ndarray:
     """The autocorrelation on rings of growing radius: [radii, 4] statistics over each ring."""
-    shape = [fft.next_fast_len(max(side + 96, 344), real=True) for side in ink.shape]
-    spectrum = fft.rfft2(ink.astype(np.float32), shape)
-    overlap = fft.irfft2(spectrum.real**2 + spectrum.imag**2, shape)
-    rings = ndimage.map_coordinates(overlap, _RINGS, order=1, mode="grid-wrap")
+    height, width = (fft.next_fast_len(max(side + 96, 344), real=True) for side in ink.shape)
+    # One axis at a time, to skip the rows of padding and then those that no ring crosses.
+    spectrum = fft.fft(fft.rfft(ink.astype(np.float32), width), height, axis=0)
+    power = spectrum.real**2 + spectrum.imag**2
+    overlap = fft.irfft(fft.ihfft(power, axis=0)[: int(_RADII[-1]) + 2], width)
+    rings = (overlap[_ROWS, _COLUMNS] * _SHARES).sum(0)
     rings = np.sort(np.sqrt(rings.clip(0) / max(overlap[0, 0], 1)), axis=1)
     stats = np.stack([rings.mean(1), rings[:, -1], rings[:, -5], rings[:, 12]], axis=1)
     return np.pad(4 * stats - 1, ((0, 12), (0, 0))).astype(np.float32)

@@ -8,7 +8,7 @@ __all__ = ['ABBREVIATIONS', 'LINKS', 'ROWS', 'PLACEHOLDER', 'NOTHING', 'ATOMS', 
 
 # %% ../nbs/api/06_smiles.ipynb #790a12b7
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import cycle, product
 
 import numpy as np
@@ -168,14 +168,18 @@ class Walk:
         order = BONDS.get(self.bond, 1)
         closable = new_ring = ""
         if self.last != "start" and not self.branched:
-            near = {self.current}
-            near.update(
-                a + b - self.current for a, b, _ in self.bonds[-4:] if self.current in (a, b)
-            )
+            here = self.current
             for digit, atom in self.rings.items():
-                if atom not in near and self.room[atom] >= order - 1:
-                    closable += digit
-            new_ring = min(set(RING_DIGITS) - self.rings.keys(), default="")
+                if atom != here and self.room[atom] >= order - 1:
+                    for start, end, _ in self.bonds[-4:]:
+                        if start + end == atom + here and here in (start, end):
+                            break  # the two are bonded already
+                    else:
+                        closable += digit
+            for digit in RING_DIGITS:
+                if digit not in self.rings:
+                    new_ring = digit
+                    break
         endings = (")",) if self.forks else () if self.rings else (".", SPECIAL[END])
         room = self.room[self.current] if self.atoms else 0
         return _options(self.last, order, room, closable, new_ring, endings)
@@ -217,6 +221,11 @@ class Walk:
 
 def walk_of(text: str) -> Walk | None:
     """The walk that a whole string spells, or None if it breaks a rule."""
+    return (walk := _walked(text)) and walk.copy()
+
+
+@lru_cache(256)  # the reader asks about each text several times
+def _walked(text: str) -> Walk | None:
     walk = Walk()
     for token in [*tokens_of(text), SPECIAL[END]]:
         if token not in walk.allowed():

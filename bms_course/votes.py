@@ -21,6 +21,7 @@ from .smiles import to_molecule, walk_of
 _NONE_OF_THESE = 0.03  # the vote that each look casts against all its readings
 _LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
 _VETO = 0.3  # the share of the votes for an R group, or for no molecule, that means no answer
+_SURE = 0.7  # the vote for one reading, in each look, that more looks will not overturn
 _UNCHECKED = 0.002  # the weight of a reading that could not be redrawn, when others could
 _NOWHERE = np.zeros((0, 2))  # the atoms of a reading that is no molecule
 
@@ -36,11 +37,13 @@ def _surroundings(text: str) -> np.ndarray:
     return np.array([atom + "".join(sorted(own)) for atom, own in zip(walk.atoms, bonds)])
 
 
-def _doubtful(winner: Variant, rivals: Iterable[tuple[Variant, float]], bond: float) -> list[int]:
+def _doubtful(winner: Variant, rivals: list[tuple[Variant, float]], bond: float) -> list[int]:
     """The winner's atoms that a tenth of the votes disagree with. Rivals come with their shares."""
-    against = np.zeros(len(winner.xy))
+    if sum(share for _, share in rivals) <= 0.1:
+        return []
+    against, own = np.zeros(len(winner.xy)), _surroundings(winner.text)[:, None]
     for rival, share in rivals:
-        alike = _surroundings(winner.text)[:, None] == _surroundings(rival.text)
+        alike = own == _surroundings(rival.text)
         against += share * ~(alike & (cdist(winner.xy, rival.xy) < bond / 2)).any(1)
     return np.flatnonzero(against > 0.1).tolist()
 
@@ -78,15 +81,24 @@ class Votes:
                 best = max(best, votes * max(v.weight for v in self._variants(name)))
         return {name: self._variants(name) for name in self.redrawn}
 
+    @property
+    def redraws(self) -> bool:
+        """Whether this is a competition picture, so that readings can be checked."""
+        return any(self.redrawn.values())
+
+    def unanimous(self) -> bool:
+        """Whether two looks or more were sure of one reading, whatever redrawing makes of it."""
+        return self.looks > 1 and max(self.cast.values(), default=0) > _SURE * self.looks
+
     def _variants(self, name: str) -> list[Variant]:
-        r, weight = self.likeliest[name], _UNCHECKED if any(self.redrawn.values()) else 1
+        r, weight = self.likeliest[name], _UNCHECKED if self.redraws else 1
         return self.redrawn[name] or [
             Variant(r.text, _NOWHERE if r.xy is None else r.xy, name, weight)
         ]
 
     def _fills_page(self, answer: Variant) -> bool:
         """Whether this is a competition picture, and the answer has atoms wherever it has ink."""
-        if self.page is None or not len(answer.xy) or not any(self.redrawn.values()):
+        if self.page is None or not len(answer.xy) or not self.redraws:
             return False
         gaps = cdist(np.argwhere(self.page)[:, ::-1], answer.xy).min(1)
         return bool((gaps < self.bond_length).mean() > 0.95)
@@ -115,9 +127,10 @@ class Votes:
         spelled: dict[str, Variant] = {}
         for name, found in self._weighed().items():
             for variant in found:
-                totals.update({variant.inchi: self.cast[name] * variant.weight})
-                if variant.inchi == name or variant.inchi not in spelled:
-                    spelled[variant.inchi] = variant
+                key = variant.inchi or name + variant.text
+                totals.update({key: self.cast[name] * variant.weight})
+                if key == name or key not in spelled:
+                    spelled[key] = variant
         (name, votes), *others = totals.most_common(6) or [("", 0)]
         if self.cast.total() < _LEAST_VOTES and not (name and self._fills_page(spelled[name])):
             return Result(reason="no molecule fits the drawing")
