@@ -20,7 +20,8 @@ _MOST_PIXELS, _MOST_MARKS = 20_000_000, 1000  # past these, no drawing has tiny 
 def _blackened(ink: np.ndarray, zoom: float) -> np.ndarray:
     """Resized, with its darkest ink black again."""
     ink = zoomed(ink, zoom)
-    return (ink * (255 / max(ink.max(), 1))).astype(np.uint8)
+    darkest = max(ink.max(), 1)
+    return ink.copy() if darkest == 255 else (ink * (255 / darkest)).astype(np.uint8)
 
 
 def _tiny_letters(ink: np.ndarray, bond_length: float) -> tuple[np.ndarray, float] | None:

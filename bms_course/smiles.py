@@ -10,6 +10,8 @@ __all__ = ['ABBREVIATIONS', 'LINKS', 'ROWS', 'PLACEHOLDER', 'NOTHING', 'ATOMS', 
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import cycle, product
+from math import dist
+from statistics import median
 
 import numpy as np
 from rdkit import Chem, rdBase
@@ -160,8 +162,8 @@ class Walk:
 
     def bond_length(self, xy: np.ndarray) -> float:
         """The length of its median bond, in pixels and at least one, when its atoms are at `xy`."""
-        starts, ends = np.array([bond[:2] for bond in self.bonds]).T
-        return max(float(np.median(np.linalg.norm(xy[starts] - xy[ends], axis=1))), 1.0)
+        places = xy.tolist()
+        return max(median(dist(places[start], places[end]) for start, end, _ in self.bonds), 1.0)
 
     def allowed(self) -> frozenset[str]:
         """The tokens that may come next, `<end>` among them if the molecule is whole."""

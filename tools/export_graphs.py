@@ -21,6 +21,7 @@ import keras  # noqa: E402
 import onnx  # noqa: E402
 import tensorflow as tf  # noqa: E402
 import tf2onnx.optimizer  # noqa: E402
+from keras.ops import shape as any_shape  # noqa: E402
 
 from bms_course.exported import GRAPHS, shape_of  # noqa: E402
 from bms_course.lean import read_model  # noqa: E402
@@ -31,7 +32,17 @@ from bms_course.translator import KeysValues, Translator, load_model  # noqa: E4
 Tensors = dict[str, tf.Tensor]
 
 
-# Four operations are spelled in the ways for which ONNX Runtime has a fast kernel.
+# A few operations are spelled in the ways for which ONNX Runtime has a fast kernel.
+def shape(x: tf.Tensor) -> tuple:
+    """Constants wherever they will do, which saves computing them at every step."""
+    return (-1, *x.shape[1:]) if x.shape[1:].is_fully_defined() else any_shape(x)
+
+
+def softmax_over_ink(scores: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
+    """`masked_softmax` where every query has a key to look at."""
+    return tf.nn.softmax(scores if mask is None else scores + (tf.cast(mask, "float32") - 1) * 1e30)
+
+
 def dot_products(equation: str, a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
     assert equation in ("...qd,...kd->...qk", "btd,bnd->btn"), equation
     return a @ tf.linalg.matrix_transpose(b)
@@ -79,8 +90,8 @@ def step(model: Translator, given: Tensors) -> Tensors:
         return grown[-1]
 
     seen = given | {"pictures": paired("picture", given), "cells": given["seen_cells"]}
-    steps = tf.range(tf.shape(cache[0][0])[2] + 1)
-    found = model.decode(seen, given, steps[-1:], steps, None, recall)
+    now = tf.shape(cache[0][0])[2]
+    found = model.decode(seen, given, now[None], tf.range(now + 1), None, recall)
     scores = {"log_probs": tf.nn.log_softmax(found["logits"][:, 0]), "where": found["where"][:, 0]}
     return scores | named("new_cache", grown)
 
@@ -125,6 +136,8 @@ def main() -> None:
     # The first of these would hide layer normalisation from ONNX Runtime.
     tf2onnx.optimizer._optimizers.pop("global_pool_optimizer")
     with (
+        patch("keras.ops.shape", shape),
+        patch("bms_course.attention.masked_softmax", softmax_over_ink),
         patch("keras.ops.einsum", dot_products),
         patch("keras.layers.Dense.call", dense),
         patch("keras.layers.LayerNormalization.call", normalised),
