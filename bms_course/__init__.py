@@ -2,11 +2,11 @@
 
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:
-    """`bms_course.read`, imported on first use so that importing the package loads no framework."""
+    """`bms_course.read`, imported on first use so that importing the package costs nothing."""
     if name == "read":
         from bms_course.course import quiet_start
 

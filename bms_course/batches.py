@@ -10,17 +10,16 @@ __all__ = ['Reads', 'example', 'extent', 'by_size', 'collate', 'named_example', 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from .data import as_rows, pad_rows, read_records
 from .files import InputError, PathLike
-from .inchi import PAD, Tokenizer
 from .framing import LADDER, MAX_PATCHES, Arrays, Framed, frame, rung, stack  # noqa: F401
-from .pictures import FAINT, Picture, ink_box, load_picture, resize
+from .inchi import PAD, Tokenizer
+from .pictures import Picture, load_picture
 from .pointer import pointer_labels
-from .scale import estimate_bond_length
 from .tables import Label
 from .translator import Config, Translator
 

@@ -58,10 +58,9 @@ def _recipe(name: str) -> "Recipe":
 
 
 def _skeletons(tables: list[Path] | None) -> set[str]:
-    from bms_course.inchi import skeleton
-    from bms_course.tables import read_labels
+    from bms_course.tables import read_skeletons
 
-    return {skeleton(row.inchi) for table in tables or () for row in read_labels(table).values()}
+    return read_skeletons(tables or ())
 
 
 def _check_name(path: Path | None, *suffixes: str) -> None:

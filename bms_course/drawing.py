@@ -161,7 +161,7 @@ RECIPES = {
     "mixed": Recipe(
         paper=0.24, turned=0.15, tilted=0.1, resampled=0.65, giants=0.015, decoys=0.015
     ),
-    "varied": Recipe(paper=0.62, turned=0.15, tilted=0.1, resampled=0.65, giants=0.01, decoys=0.1),
+    "varied": Recipe(paper=0.62, turned=0.15, tilted=0.1, resampled=0.65, giants=0.01, decoys=0.09),
 }
 
 

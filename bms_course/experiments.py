@@ -162,7 +162,7 @@ class _Unguided(GuidedStepper):
         return self.log_probs
 
 
-def _with_grammar(step: Stepper, vocabulary: Sequence[str], rows: int) -> Callable:
+def _with_grammar(step: Callable, vocabulary: Sequence[str], rows: int) -> Callable:
     """`step` for greedy decoding, with minus infinity for each token that breaks a rule."""
     walks = [Walk() for _ in range(rows)]
 

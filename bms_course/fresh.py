@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 import joblib
 import numpy as np
-from joblib.externals.loky import ProcessPoolExecutor
+from .processes import worker_pool
 from rdkit import rdBase
 
 from .batches import LADDER, Arrays, example, sorted_batches
@@ -110,24 +110,18 @@ def fresh_batches(
 ) -> Generator[Arrays, None, None]:
     """Endless batches from step `start` on. With an `accelerator`, all cores but one draw."""
     workers = max(1, joblib.cpu_count() - 1 if accelerator else joblib.cpu_count() // 4)
-    # A worker does no arithmetic in Keras, and must not claim the accelerator.
-    alone = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu", "OMP_NUM_THREADS": "1"}
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, worker_pool(workers, scratch=folder) as executor:
         supply = _Supply(
             config, tokenizer, recipe, batch_size, seed, exclude, accelerator, Path(folder)
         )
-        executor = ProcessPoolExecutor(workers, env=alone)
         first, skip = divmod(start, supply.per_pool)
         ahead = 3 * workers
         coming = deque(executor.submit(supply.pool, first + i) for i in range(ahead))
-        try:
-            for number in count(first):
-                path = coming.popleft().result()
-                coming.append(executor.submit(supply.pool, number + ahead))
-                yield from joblib.load(path, mmap_mode="r" if accelerator else None)[
-                    skip if number == first else 0 :
-                ]
-                os.remove(path)
-                os.remove(supply.folder / f"chunk{supply.chunks_of(number)[-1]}")
-        finally:
-            executor.shutdown(kill_workers=True)
+        for number in count(first):
+            path = coming.popleft().result()
+            coming.append(executor.submit(supply.pool, number + ahead))
+            yield from joblib.load(path, mmap_mode="r" if accelerator else None)[
+                skip if number == first else 0 :
+            ]
+            os.remove(path)
+            os.remove(supply.folder / f"chunk{supply.chunks_of(number)[-1]}")

@@ -28,7 +28,7 @@ _STAY = 0.3  # an atom has no ink if the free patches get less than this share o
 
 @cache
 def _penalties_for(tokens: tuple[str, ...]) -> Callable[[frozenset[str]], np.ndarray]:
-    return cache(lambda allowed: np.float32([0 if t in allowed else -np.inf for t in tokens]))
+    return cache(lambda allowed: np.array([0 if t in allowed else -np.inf for t in tokens], "f4"))
 
 
 def longest_text(patches: int) -> int:
@@ -68,7 +68,7 @@ class GuidedStepper:
 
     def _advance(self, tokens: np.ndarray, parents: np.ndarray) -> None:
         """Move each row's walk on by one token."""
-        self.walks, self.paths = ([old[p] for p in parents] for old in (self.walks, self.paths))
+        self.walks, self.paths = [self.walks[p] for p in parents], [self.paths[p] for p in parents]
         self.taken_at, self.explained = self.taken_at[parents], self.explained[parents]
         self.standing, self.grammar = self.standing[parents], self.grammar[parents]
         moving = np.flatnonzero((tokens > UNKNOWN) & (self.grammar[self._every, tokens] == 0))
@@ -96,7 +96,8 @@ class GuidedStepper:
         self.next_patch = np.where(stays, inputs["anchor"][:, 0], free.argmax(1))
         # Neighbouring patches that see the same atom are one choice, not rivals.
         chosen = self._every, self.next_patch
-        self.same_atom = sum((at - at[chosen][:, None]) ** 2 for at in (self.y, self.x)) < 0.4
+        down, across = (at - at[chosen][:, None] for at in (self.y, self.x))
+        self.same_atom = down**2 + across**2 < 0.4
         there = (np.where(stays[:, None], chances, free) * self.same_atom).sum(1)
         opinion = self.opinion[chosen] * (~stays & (self.steps > 1))[:, None]
         placed = np.log(np.clip(there / an_atom, 1e-9, 1))[:, None] + _OPINION * opinion

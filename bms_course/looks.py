@@ -19,13 +19,15 @@ from .framing import Framed, frame
 from .lean import Config
 from .pictures import Picture, ink_box, load_picture
 from .prediction import Predictor
+from .redrawing import like_competition
 from .results import Result, refusal
 from .scale import estimate_bond_length
-from .shrinking import shrunk
+from .shrinking import for_reading
 from .smiles import walk_of
 from .votes import Votes
 
 if TYPE_CHECKING:
+    from bms_course.closeups import Closeups
     from bms_course.distribution import Devices
     from bms_course.translator import Translator
 
@@ -46,7 +48,6 @@ ROUNDS = (
     (0.15, 4, [Look((0.4, 0.5))]),
     (0.05, 1, [Look(quarter_turns=1), Look(quarter_turns=3), Look(zoom=0.65), Look(zoom=1.5)]),
 )
-_LONG_BOND, _SHRUNK_BOND = 46, 33  # a large drawing is shrunk at once, as in training
 
 # %% ../nbs/api/22_looks.ipynb #aff3d416
 def _turned_back(xy: np.ndarray, shape: tuple[int, ...], quarter_turns: int) -> np.ndarray:
@@ -62,14 +63,14 @@ class _Case:
         rows, columns = ink_box(page)
         box = page[rows, columns]
         length = estimate_bond_length(box)
-        zoom = 1 if length < _LONG_BOND else _SHRUNK_BOND / length
-        self.ink, margin = shrunk(box, length, zoom)
+        self.ink, zoom, margin = for_reading(box, length)
         self.bond_length, self.zoom = length * zoom, zoom
         self.corner = np.array([columns.start, rows.start]) - margin / zoom
         close_cut = zoom == 1 and page.size < 4 * box.size + 40_000
         black_and_white = close_cut and not ((box > 0) & (box < 255)).any()
-        self.votes, self.agreement = Votes(page if black_and_white else None, length), 0.0
-        self.turns = 0  # that the page has had, if its layout shows it
+        self._page = page if black_and_white else None
+        self.votes, self.agreement = Votes(self._page, length), 0.0
+        self.turns = 0  # that the page has had, if its layout or its letters show it
 
     def framed(self, look: Look, config: Config) -> Framed:
         """The patches of one look. Its pixels are those of the turned ink."""
@@ -77,15 +78,31 @@ class _Case:
         ink = np.rot90(self.ink, look.quarter_turns)
         return frame(ink, config, shift, self.bond_length / look.zoom)
 
-    def hear(self, readings: Sequence[Result], look: Look) -> None:
-        def on_page(xy: np.ndarray) -> np.ndarray:
-            return _turned_back(xy, self.ink.shape, look.quarter_turns) / self.zoom + self.corner
+    def on_page(self, xy: np.ndarray, look: Look) -> np.ndarray:
+        return _turned_back(xy, self.ink.shape, look.quarter_turns) / self.zoom + self.corner
 
-        self.votes.hear(r if r.xy is None else replace(r, xy=on_page(r.xy)) for r in readings)
+    def stood_up(self) -> np.ndarray:
+        return np.rot90(self.ink if self._page is None else self._page, -self.turns)
+
+    def laid_back(self, xy: np.ndarray) -> np.ndarray:
+        """Places in `stood_up()`, as places in the picture."""
+        if self._page is not None:
+            return _turned_back(xy, self._page.shape, -self.turns)
+        return self.on_page(xy, Look(quarter_turns=-self.turns))
+
+    def is_competition(self, reading: Result, look: Look) -> bool:
+        if self.votes.redraws or self.votes.page is None or reading.xy is None:
+            return self.votes.redraws
+        return like_competition(self.votes.page, reading.text, self.on_page(reading.xy, look))
+
+    def hear(self, readings: Sequence[Result], look: Look) -> None:
+        self.votes.hear(
+            r if r.xy is None else replace(r, xy=self.on_page(r.xy, look)) for r in readings
+        )
         self.agreement, leader = self.votes.agreement(), self.votes.leader()
         self.agreement = 1 if self.votes.unanimous() else self.agreement
         if leader and len(leader.xy):
-            self.turns = leader.turns
+            self.turns = leader.turns if self.votes.redraws else self.turns
             if self.votes.looks == 1 and (walk := walk_of(leader.text)) and len(walk.bonds) > 3:
                 measured = walk.bond_length(leader.xy) * self.zoom
                 if 0.12 < abs(np.log(measured / self.bond_length)) < 0.9:
@@ -98,22 +115,29 @@ _View = tuple[_Case, Look, Framed]
 class Reader(Predictor):
     """A `Predictor` for a model with a pointer, which looks again when it is in doubt."""
 
-    def __init__(self, model: "Translator", devices: "Devices | None" = None) -> None:
+    def __init__(
+        self,
+        model: "Translator",
+        devices: "Devices | None" = None,
+        closeups: "Closeups | None" = None,
+    ) -> None:
         super().__init__(model, devices=devices)
+        self.closeups = closeups
 
     def read_chunk(self, pictures: Sequence[Picture]) -> list[Result]:
         opened = self._heard(pictures, stop_if_turned=True)
         results = [case if isinstance(case, Result) else case.votes.verdict() for case in opened]
-        turned = [
-            (i, case.votes.page, -case.turns)
-            for i, case in enumerate(opened)
-            if isinstance(case, _Case) and case.turns and case.votes.page is not None
-        ]
+        turned = [(i, c) for i, c in enumerate(opened) if isinstance(c, _Case) and c.turns]
         del opened
-        pages = [np.rot90(page, turns) for _, page, turns in turned]
-        for (i, page, turns), case in zip(turned, self._heard(pages, stop_if_turned=False)):
-            if isinstance(case, _Case) and (result := case.votes.verdict()).xy is not None:
-                results[i] = replace(result, xy=_turned_back(result.xy, page.shape, turns))
+        again = self._heard([case.stood_up() for _, case in turned], stop_if_turned=False)
+        for (i, case), upright in zip(turned, again):
+            if isinstance(upright, Result):
+                continue
+            result = upright.votes.verdict()
+            if result.xy is not None:
+                results[i] = replace(result, xy=case.laid_back(result.xy))
+            elif not case.votes.redraws:
+                results[i] = result
         return results
 
     def _heard(self, pictures: Sequence[Picture], stop_if_turned: bool) -> list[_Case | Result]:
@@ -143,4 +167,17 @@ class Reader(Predictor):
     def _hear(self, views: Sequence[_View], beams: int, rows: int) -> None:
         for i, found in self.as_found([framed for _, _, framed in views], beams, rows):
             case, look, _ = views[i]
-            case.hear(found, look)
+            case.hear([self._checked(reading, case, look) for reading in found], look)
+
+    def _checked(self, reading: Result, case: _Case, look: Look) -> Result:
+        """The reading with its labels corrected by close-ups."""
+        if not self.closeups or reading.xy is None or case.is_competition(reading, look):
+            return reading
+        ink = np.rot90(case.ink, look.quarter_turns)
+        text, chance, turns = self.closeups.check(ink, reading.text, reading.xy, case.bond_length)
+        if not case.votes.looks:
+            case.turns = turns
+        if text != reading.text:
+            tokens = np.array(self.model.tokenizer.encode(text))
+            reading = self._result(tokens, reading.confidence, reading.xy)
+        return replace(reading, confidence=reading.confidence * chance)

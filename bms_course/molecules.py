@@ -166,11 +166,11 @@ def _as_in_papers(mol: Chem.Mol, rng: Random) -> Chem.Mol:
     return mol
 
 
-def with_words(smiles: str, rng: Random) -> str:
-    """The molecule with two to four more groups that chemists abbreviate, rare ones included."""
+def with_words(smiles: str, rng: Random, most: int = 4) -> str:
+    """The molecule with two to `most` more groups that chemists abbreviate, rare ones included."""
     mol, words = Chem.MolFromSmiles(smiles), tuple(ABBREVIATIONS.values())
     with rdBase.BlockLogs():
-        for _ in range(rng.randint(2, 4)):
+        for _ in range(rng.randint(2, most)):
             group = rng.choice(rng.choice((words, words, _COMMON_WORDS, _LINKED, _LETTERS)))
             on_nitrogen = _edit(mol, _ADD_TO_N + group, rng) if group[0] in "CSc" else mol
             added = on_nitrogen is not mol and rng.random() < 0.5

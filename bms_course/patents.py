@@ -367,7 +367,9 @@ def render_patent(
             if rng.random() < 0.6:
                 at[list(ion)] += side + 1j * rng.choice(others.imag.tolist()) - at[list(ion)].mean()
     strokes = list(_strokes(mol, at, labelled, glued, bond_length, rng))
-    strokes += [(s, False) for atom in filter(_mark, mol.GetAtoms()) for s in _marked(atom, at, rng)]
+    strokes += [
+        (s, False) for atom in filter(_mark, mol.GetAtoms()) for s in _marked(atom, at, rng)
+    ]
     small = hand._replace(size=max(6, round(hand.size * 0.75)))
     notes = [(small.write(text, False)[0], xy) for text, xy in _notes(mol, at, bond_length, rng)]
     ink, corner = _paint(strokes, labels, notes, at, bond_length, rng)

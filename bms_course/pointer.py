@@ -6,7 +6,6 @@
 __all__ = ['Pointer', 'pointer_labels', 'pointer_loss', 'NEVER', 'first_patch', 'named_inputs', 'walk_inputs']
 
 # %% ../nbs/api/09_pointer.ipynb #2a2bd99f
-from collections.abc import Sequence
 from typing import Any
 
 import keras

@@ -177,7 +177,7 @@ class Predictor:
                 inchi = Chem.MolToInchi(mol) if mol else ""
         for token, meaning in _NO_MOLECULE.items():
             if token in text and not reason:
-                return Result(confidence=confidence, reason=meaning, text=text)
+                return Result(confidence=confidence, reason=meaning, text=text, xy=xy)
         if not inchi:
             return Result(
                 reason=reason or f"the model wrote {text}, which is no molecule", text=text

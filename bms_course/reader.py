@@ -7,23 +7,22 @@ __all__ = ['CpuReader', 'predictor_for', 'read', 'ROUNDS', 'Look', 'Reader']
 
 # %% ../nbs/api/22_reader.ipynb #1906a6a4
 import os
-import threading
-import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain, islice
+from multiprocessing import current_process
 from typing import Any, overload
 
 import numpy as np
+from .processes import worker_pool
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
-from PIL import Image
 
-from .exported import Exported, load_exported
+from .closeups import Closeups
+from .exported import Exported, fits_graphs
 from .files import PathLike
 from .framing import Framed, stack
+from .lean import read_model
 from .looks import ROUNDS, Look, Reader  # noqa: F401
 from .pictures import Picture
 from .prediction import Decoded, Predictor
@@ -33,7 +32,7 @@ from .settings import READER_WEIGHTS
 _all_ = ["ROUNDS", "Look", "Reader"]
 _FEWEST, _MOST = 96, 640  # pictures in a process's chunk; fewer would not repay its start
 _PATCHES = 4096  # in a batch, whose keys and values should stay in the processor's cache
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_SENDABLE = str, os.PathLike, bytes, np.ndarray  # a PIL image may be an open file
 
 # %% ../nbs/api/22_reader.ipynb #e9018763
 class CpuReader(Reader):
@@ -41,30 +40,30 @@ class CpuReader(Reader):
 
     def __init__(self, model: Exported) -> None:
         self.model = self.compiled = model  # type: ignore[assignment]
+        self.closeups = Closeups()
 
     def __call__(self, pictures: Iterable[Picture]) -> Iterator[Result]:
-        chunks = _dealt(iter(pictures), cpu_count())
-        first = list(islice(chunks, cpu_count()))
-        if len(first) < 2:
-            for chunk in chain(first, chunks):
-                yield from self.read_chunk(chunk)
-            return
-        model = self.model.get_config(), self.model.get_weights(), os.getpid()
-        pool = ProcessPoolExecutor(len(first), initializer=_start, initargs=model, env=_ONE_THREAD)
-        coming: deque[Future] = deque()
-        try:
-            for chunk in chain(first, chunks):
-                if any(isinstance(picture, Image.Image) for picture in chunk):
-                    coming.append(Future())  # an image may be an open file, which cannot be sent
-                    coming[-1].set_result(self.read_chunk(chunk))
+        cores = 1 if current_process().daemon else cpu_count()  # a daemon may start no process
+        chunks = _dealt(iter(pictures), cores)
+        first = list(islice(chunks, cores))
+        workers, chunks = len(first), chain(first, chunks)
+        del first
+        found = self._in_processes(chunks, workers) if workers > 1 else map(self.read_chunk, chunks)
+        for results in found:
+            yield from results
+
+    def _in_processes(self, chunks: Iterator[list], workers: int) -> Iterator[list[Result]]:
+        start = partial(_start, self.model.get_config(), self.model.get_weights())
+        coming: deque[Callable[[], list[Result]]] = deque()
+        with worker_pool(workers, start) as pool:
+            for chunk in chunks:
+                if all(isinstance(picture, _SENDABLE) for picture in chunk):
+                    coming.append(pool.submit(_read, chunk).result)
                 else:
-                    coming.append(pool.submit(_read, chunk))
-                if len(coming) > 2 * len(first):
-                    yield from coming.popleft().result()
-            while coming:
-                yield from coming.popleft().result()
-        finally:
-            pool.shutdown(kill_workers=True)
+                    coming.append(partial(self.read_chunk, chunk))
+                if len(coming) > 2 * workers:
+                    yield coming.popleft()()
+            yield from (results() for results in coming)
 
     def rows_for(self, texts: int) -> int:
         return 48
@@ -91,14 +90,7 @@ def _dealt(pictures: Iterator[Picture], cores: int) -> Iterator[list[Picture]]:
 _here: list[CpuReader] = []  # in a worker process, its reader
 
 
-def _start(header: dict[str, Any], weights: list[np.ndarray], parent: int) -> None:
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":  # elsewhere a process keeps its first parent's number
-        threading.Thread(target=end_with_parent, daemon=True).start()
+def _start(header: dict[str, Any], weights: list[np.ndarray]) -> None:
     _here.append(CpuReader(Exported(header, weights)))
 
 
@@ -112,8 +104,9 @@ def predictor_for(model: PathLike | None = None, keras: bool = False) -> Predict
     A model of the shipped reader's shape runs on the CPU's cores. Any other, and any at all with
     `keras=True`, runs in Keras on every GPU or TPU core there is, or else on the CPU.
     """
-    if not keras and (exported := load_exported(model or READER_WEIGHTS)):
-        return CpuReader(exported)
+    stored = read_model(model or READER_WEIGHTS)
+    if (like_shipped := fits_graphs(*stored)) and not keras:
+        return CpuReader(Exported(*stored))
 
     from bms_course.distribution import detect
     from bms_course.translator import load_model
@@ -121,7 +114,7 @@ def predictor_for(model: PathLike | None = None, keras: bool = False) -> Predict
     with detect().scope():
         loaded = load_model(model or READER_WEIGHTS)
     if loaded.config.pointer:
-        return Reader(loaded)
+        return Reader(loaded, closeups=Closeups() if like_shipped else None)
     return Predictor(loaded, beams=4 if loaded.config.target == "smiles" else 1)
 
 # %% ../nbs/api/22_reader.ipynb #e9b5d8ce

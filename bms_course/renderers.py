@@ -119,7 +119,9 @@ def render_indigo(
         ends = [atom for atom in mol.GetAtoms() if atom.GetDegree() == 1]
         for atom in rng.sample(ends, rng.choice((1, 1, 2))):
             atom.SetProp("abbreviation", PLACEHOLDER[1:-1])
-            drawn.getAtom(atom.GetIdx()).resetAtom(rng.choice(("R", "R1", "R1", "R2", "A", "X")))
+            word = rng.choice(("R", "R1", "R1", "R1", "R2", "R3", "A", "X"))
+            site = drawn.getAtom(atom.GetIdx())
+            site.setRSite(word) if word[1:] and rng.random() < 0.7 else site.resetAtom(word)
     xy = _turned(mol.GetConformer().GetPositions()[:, :2], degrees)
     if degrees:
         for atom, (x, y) in zip(drawn.iterateAtoms(), xy):
@@ -204,7 +206,8 @@ def render_rdkit(
             for side, label in (("east", "_displayLabel"), ("west", "_displayLabelW")):
                 unknown = atom.GetProp("abbreviation") == PLACEHOLDER[1:-1]
                 word = "*" if stars and unknown else atom.GetProp(side)
-                level = word[0] in "R*" and rng.random() < 0.6
+                level = word[0] in "R*" and rng.random() < 0.6 or "^" in word
+                word = re.sub(r"\^(.*?)\^", r"<sup>\1</sup>", word)
                 atom.SetProp(label, word if level else re.sub(SUBSCRIPT, r"<sub>\g<0></sub>", word))
     width, height = (np.ptp(mol.GetConformer().GetPositions(), axis=0)[:2] / 1.5 + 5) * bond_length
     canvas = rdMolDraw2D.MolDraw2DCairo(int(width), int(height))

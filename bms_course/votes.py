@@ -22,6 +22,7 @@ _NONE_OF_THESE = 0.03  # the vote that each look casts against all its readings
 _LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
 _VETO = 0.3  # the share of the votes for an R group, or for no molecule, that means no answer
 _SURE = 0.7  # the vote for one reading, in each look, that more looks will not overturn
+_LARGE, _SURE_OF_LARGE = 70, 0.85  # past this many atoms, a less sure answer has often lost some
 _UNCHECKED = 0.002  # the weight of a reading that could not be redrawn, when others could
 _NOWHERE = np.zeros((0, 2))  # the atoms of a reading that is no molecule
 
@@ -75,7 +76,7 @@ class Votes:
             r = self.likeliest[name]
             if name not in self.redrawn and votes > 0.01 * best:
                 self.redrawn[name] = None
-                if self.page is not None and r.xy is not None:
+                if self.page is not None and r.inchi and r.xy is not None:
                     self.redrawn[name] = weighed(self.page, r.text, r.xy, name)
             if name in self.redrawn:
                 best = max(best, votes * max(v.weight for v in self._variants(name)))
@@ -93,7 +94,7 @@ class Votes:
     def _variants(self, name: str) -> list[Variant]:
         r, weight = self.likeliest[name], _UNCHECKED if self.redraws else 1
         return self.redrawn[name] or [
-            Variant(r.text, _NOWHERE if r.xy is None else r.xy, name, weight)
+            Variant(r.text, _NOWHERE if r.xy is None or not r.inchi else r.xy, name, weight)
         ]
 
     def _fills_page(self, answer: Variant) -> bool:
@@ -138,11 +139,14 @@ class Votes:
         result = self.likeliest.get(name) or Result(name, Chem.MolToSmiles(to_molecule(text, xy)))
         if not result.inchi:
             return Result(reason=result.reason)
+        confidence = votes / (totals.total() + _NONE_OF_THESE * self.looks)
+        if len(xy) > _LARGE and confidence < _SURE_OF_LARGE and not self.redraws:
+            return Result(reason="is too large for the model to be sure of every atom")
         rivals = [(spelled[n], v / totals.total()) for n, v in others if v > 0.02 * votes]
         placed = [rival for rival in rivals if len(rival[0].xy)]
         return replace(
             result,
-            confidence=votes / (totals.total() + _NONE_OF_THESE * self.looks),
+            confidence=confidence,
             text=text,
             xy=xy,
             doubtful=tuple(_doubtful(winner, placed, self.bond_length)),

@@ -50,7 +50,8 @@ _USUAL = {"CF3", "NO2", "CN", "COOH", "OMe", "SO3H", "OCF3", "Me"}
 _PLACEHOLDERS = (
     "R R R R R R1 R1 R1 R2 R2 R3 R4 R5 R6 R7 R11 R' R'' Ra Rb X X X Y Z A Q L W Ar Ar Ar1 X1 * * "
     "OR/RO OR1/R1O NHR/RHN NR2/R2N NR1R2/R2R1N COOR/ROOC CO2R/RO2C SR/RS Het Hal PG LG Alk "
-    "* * * * * * *:1 *:2 R1 R1 R1 R1 R2 R2 R2 R3 R R R R"
+    "* * * * * * *:1 *:2 R1 R1 R1 R1 R2 R2 R2 R3 R R R R "
+    "R^1^ R^1^ R^1^ R^2^ R^2^ R^3^ R^4^ R^5^ R^6^ R^12^ R^a^ X^1^ Ar^1^ OR^1^/R^1^O OR11/R11O"
 )
 
 

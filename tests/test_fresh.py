@@ -1,6 +1,9 @@
 """Training on pictures that are drawn as they are needed, and labels for atoms with no ink."""
 
 import json
+import os
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -53,3 +56,22 @@ def test_train_draws_its_own_pictures_and_carries_on_with_no_preset(cli, tmp_pat
     assert json.loads((tmp_path / "run" / "run.json").read_text())["settings"]["pointer"]
     assert "different records" in cli("train", "--draw", "rough", "-o", tmp_path / "run").err
     assert "either a folder of records or --draw" in cli("train", "-o", tmp_path / "new").err
+
+
+def test_a_killed_run_leaves_no_folder_of_pictures(tmp_path):
+    code = """
+import os, signal
+from bms_course.drawing import RECIPES
+from bms_course.fresh import fresh_batches
+from bms_course.inchi import Tokenizer
+from bms_course.smiles import SMILES_TOKENS
+from bms_course.translator import PRESETS
+batches = fresh_batches(RECIPES["small"], PRESETS["demo"], Tokenizer(SMILES_TOKENS), 8)
+next(batches)
+print(*[name for name in os.listdir(os.environ["TMPDIR"]) if name.startswith("tmp")], flush=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    # The pipe stays open, and so this waits, until every worker has ended.
+    done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, timeout=200)
+    assert done.stdout.split() and not list(tmp_path.glob("tmp*/chunk*"))

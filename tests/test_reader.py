@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 import bms_course
 from bms_course.batches import MAX_PATCHES, Framed
 from bms_course.drawing import draw
-from bms_course.reader import _shipped
+from bms_course.reader import predictor_for
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,15 @@ def test_a_competition_page_on_its_side_is_read_as_if_upright(ibuprofen, turns):
     assert cdist(turned.xy, ink).min(1).max() < 10
 
 
+@pytest.mark.parametrize("turns", [1, 3])
+def test_another_programs_page_on_its_side_is_stood_up_too(turns):
+    drawn = draw("NC(=O)c1ccc(Cl)cc1NS(=O)(=O)CCBr", 60, style="indigo")
+    page = np.rot90(drawn.ink, turns)
+    upright, turned = bms_course.read([255 - drawn.ink, 255 - page])
+    assert upright.inchi == turned.inchi == drawn.inchi and upright.text == turned.text
+    assert cdist(turned.xy, np.argwhere(page)[:, ::-1]).min(1).max() < 15
+
+
 def by_rdkit(smiles, size):
     return Draw.MolToImage(Chem.MolFromSmiles(smiles), size)
 
@@ -62,8 +71,9 @@ def test_small_molecules_as_rdkit_draws_them_by_default(size):
 
 def test_r_groups_and_giants_are_not_passed_off_as_other_molecules():
     pictures = [by_rdkit(f"*c1ccc(cc1)C(=O)NCCO |${word}$|", (400, 300)) for word in ("R", "R1")]
+    pictures += [by_rdkit(smiles, (300, 300)) for smiles in ("*C(=O)c1cccc(C)c1", "*OC(=O)CCN")]
     pictures.append(by_rdkit("O" + "C(=O)C(Cc1ccccc1)N" * 40, (5000, 1500)))
-    assert [(r.inchi, bool(r.reason)) for r in bms_course.read(pictures)] == [("", True)] * 3
+    assert [(r.inchi, bool(r.reason)) for r in bms_course.read(pictures)] == [("", True)] * 5
 
 
 def test_what_cannot_be_read_gets_a_reason_and_spares_the_rest(ibuprofen, tmp_path):
@@ -76,7 +86,7 @@ def test_what_cannot_be_read_gets_a_reason_and_spares_the_rest(ibuprofen, tmp_pa
 
 
 def test_pictures_of_any_size_meet_only_a_few_shapes():
-    predictor, shapes = _shipped(), set()
+    predictor, shapes = predictor_for(keras=True), set()
 
     def decode(framed, patches, height, beams):
         shapes.add((height * beams, patches))

@@ -89,6 +89,15 @@ def test_the_vote_marks_the_atom_that_readings_disagree_on():
     assert votes_for([("CCO", 0.9)]).doubtful == ()
 
 
+def test_a_very_large_drawing_needs_a_sure_vote():
+    text, xy = "C" * 80, np.column_stack([22.0 * np.arange(80), 12 * (np.arange(80) % 2)])
+    for share, answered in ((0.95, True), (0.1, False)):
+        votes = Votes(None, 25)
+        votes.hear([Result(to_inchi(text), text, share, text=text, xy=xy)])
+        verdict = votes.verdict()
+        assert (bool(verdict.inchi), "too large" in verdict.reason) == (answered, not answered)
+
+
 def test_no_likely_reading_is_no_answer():
     for verdict in (votes_for([("CCO", 0.001)]), votes_for([])):
         assert not verdict.inchi and verdict.reason

@@ -14,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
+
+import psutil
 
 from bms_course.pictures import find_pictures
 from bms_course.tables import COLUMNS, read_labels, write_table
@@ -23,11 +26,11 @@ from bms_course.tables import COLUMNS, read_labels, write_table
 COURSE = sys.executable, "-c", "from bms_course.cli import main; main()"
 LOOP = """
 import sys, time, bms_course
-for _ in range(2):  # the first pass compiles
+for _ in range(2):  # the first pass loads the model
     start = time.perf_counter()
     for path in sys.argv[1:]:
         bms_course.read(path)
-print(f"{(time.perf_counter() - start) / len(sys.argv[1:]):.2f} s a picture")
+print(f"{(time.perf_counter() - start) / len(sys.argv[1:]):.3f} s a picture")
 """
 PIPELINE = """
 import itertools, sys, time
@@ -39,19 +42,31 @@ print(f"{sum(len(b['tokens']) for b in itertools.islice(stream, 18)) / (time.per
 """  # noqa: E501
 
 
+def memory(pid: int) -> int:
+    """The kilobytes that a process and all those below it hold now."""
+    with suppress(psutil.Error):  # one of them has just ended
+        family = psutil.Process(pid), *psutil.Process(pid).children(recursive=True)
+        return sum(process.memory_info().rss for process in family) // 1024
+    return 0
+
+
 def timed(name: str, *command: object) -> tuple[float, str]:
     """Run a command, print its time and peak memory, and return the time and its output."""
     start = time.perf_counter()
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err)
-        _, status, usage = os.wait4(child.pid, 0)
+        together = 0
+        while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+            together = max(together, memory(child.pid))
+            time.sleep(min(0.5, 0.005 + (time.perf_counter() - start) / 100))
+        _, status, usage = ended
         seconds = time.perf_counter() - start
         out.seek(0), err.seek(0)
         text, messages = out.read().strip(), err.read()
     if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in messages:
         sys.exit(f"{name} failed:\n{messages[-2000:]}")
-    last = text.rpartition("\n")[2][:70]
-    print(f"{name:32}{seconds:7.1f} s{usage.ru_maxrss / 1024:7.0f} MB   {last}", flush=True)
+    last, peak = text.rpartition("\n")[2][:70], max(usage.ru_maxrss, together) / 1024
+    print(f"{name:32}{seconds:7.1f} s{peak:7.0f} MB   {last}", flush=True)
     return seconds, text
 
 
@@ -94,7 +109,7 @@ class Benchmark:
         rate = self.predict(5000)
         print(f"predict: {rate:.1f} pictures a second")
         for peer in self.args.peer:
-            _, text = timed("peer", *shlex.split(peer), self.pictures(100), self.work / "peer.csv")
+            _, text = timed("peer", *shlex.split(peer), self.pictures(500), self.work / "peer.csv")
             print(f"predict: {rate / float(text):.1f} times {peer}")
 
     def paths(self) -> None:

@@ -1,11 +1,12 @@
-"""Trace the shipped reader's network into the two ONNX graphs that `bms_course.exported` runs.
+"""Trace the shipped reader's networks into the ONNX graphs that `bms_course.exported` runs.
 
     python tools/export_graphs.py
 
-Run it after a change to the reader's config, to the number of tokens or to a layer's arithmetic.
+Run it after a change to the reader's config, to the tokens or to a layer's arithmetic.
 New weights do not need it: the graphs name their weights and do not hold them.
 """
 
+import json
 import logging
 import os
 from collections.abc import Callable
@@ -22,6 +23,7 @@ import onnx  # noqa: E402
 import tensorflow as tf  # noqa: E402
 import tf2onnx.optimizer  # noqa: E402
 from keras.ops import shape as any_shape  # noqa: E402
+from train_closeups import network  # noqa: E402
 
 from bms_course.exported import GRAPHS, shape_of  # noqa: E402
 from bms_course.lean import read_model  # noqa: E402
@@ -96,7 +98,11 @@ def step(model: Translator, given: Tensors) -> Tensors:
     return scores | named("new_cache", grown)
 
 
-def export(function: Callable, model: Translator, specs: dict[str, Any]) -> dict[str, Any]:
+def classify(model: keras.Model, given: Tensors) -> Tensors:
+    return {"scores": model(given["cuts"])}
+
+
+def export(function: Callable, model: keras.Model, specs: dict[str, Any]) -> dict[str, Any]:
     """Write one graph, and return the shapes and types of its outputs."""
     weights = {f"weight{i:04}": tf.TensorSpec(w.shape) for i, w in enumerate(model.weights)}
     signature = [tf.TensorSpec(s.shape, s.dtype, name) for name, s in (specs | weights).items()]
@@ -135,6 +141,8 @@ def main() -> None:
     GRAPHS.mkdir(exist_ok=True)
     # The first of these would hide layer normalisation from ONNX Runtime.
     tf2onnx.optimizer._optimizers.pop("global_pool_optimizer")
+    closeups = network()
+    export(classify, closeups, {"cuts": spec(closeups.input_shape)})
     with (
         patch("keras.ops.shape", shape),
         patch("bms_course.attention.masked_softmax", softmax_over_ink),
@@ -145,7 +153,7 @@ def main() -> None:
     ):
         seen = export(encode, model, picture)
         export(step, model, seen | text | named("cache", [(slots, slots)] * c.decoder_layers))
-    (GRAPHS / "shape.json").write_text(shape_of(*read_model(READER_WEIGHTS)))
+    (GRAPHS / "shape.json").write_text(json.dumps(shape_of(*read_model(READER_WEIGHTS))) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 """Score the reader on labelled pictures, as docs/measurements.md and lesson 15 report it.
 
 Each set gets a line of figures, and a table NAME.csv with a row of marks for each picture. The
-table holds no id, InChI or picture. The speed leaves out start-up, and includes compiling each
-shape that is new.
+table holds no id, InChI or picture. The speed leaves out loading the model.
 """
 
 import argparse

@@ -10,14 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import keras
+from train_closeups import PICTURES, STEPS, train_closeups
 
 from bms_course.demo import draw_demo_records
 from bms_course.drawing import RECIPES, drawings
-from bms_course.inchi import skeleton
 from bms_course.jobs import preset, train, train_fresh
 from bms_course.scale import train_scale
 from bms_course.settings import ASSETS
-from bms_course.tables import read_labels
+from bms_course.tables import read_skeletons
 from bms_course.translator import load_model, save_model
 
 
@@ -30,10 +30,11 @@ def main() -> None:
     args = parser.parse_args()
     work, steps, shrink = args.folder, 2 if args.trial else None, 100 if args.trial else 1
     assets = work if args.trial else ASSETS
-    held_out = {skeleton(row.inchi) for path in args.exclude for row in read_labels(path).values()}
+    held_out = read_skeletons(args.exclude)
 
     varied = drawings(8000 // shrink, replace(RECIPES["varied"], shrunk=False), 5, held_out)
     train_scale([*varied, *drawings(1000 // shrink, RECIPES["small"], 5)], assets / "scale.npz")
+    train_closeups(assets / "closeups.npz", PICTURES // shrink, STEPS // shrink, held_out)
     if not (work / "records").exists():
         draw_demo_records(work / "records", 6000 // shrink)
     train(work / "records", work / "small", *preset("small", steps=steps))
