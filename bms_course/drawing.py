@@ -169,7 +169,7 @@ def paper_drawing(
     recipe: Recipe, atoms: tuple[int, int], angle: float, rng: Random, r_groups: bool = False
 ) -> Drawing:
     """One try at a drawing in a style other than the competition's."""
-    shares = (40, 5, 45, 10) if r_groups else (38, 27, 27, 8)
+    shares = (40, 5, 45, 10) if r_groups else (42, 10, 38, 10)
     style = rng.choices(("patent", "words", "paper", "indigo"), shares)[0]
     patent = style in ("patent", "words")
     if style == "words" or rng.random() < (0.1 if patent else 0.35):

@@ -172,7 +172,7 @@ def _strokes(
     flare, dashes = unit * rng.uniform(0.05, 0.14), rng.randint(5, 10)
     tips = rng.choice((0, 0, 0, 0.6)), rng.choice((0.1, 0.1, 0.6))  # some wedges do not narrow
     reach = rng.choice((1, 1, 0.85))  # hashes may stop short of their atom
-    centred, wavy = rng.random() < 0.3, rng.random() < 0.4
+    centred, wavy = rng.random() < 0.3, rng.random() < 0.25
     circles = _circled(mol) if rng.random() < 0.1 else []
     radius = rng.uniform(0.5, 0.68) * unit
     for ring in circles:
@@ -193,7 +193,7 @@ def _strokes(
             for t in np.linspace(0.1, reach, dashes):
                 half = flare * across * max(tips[1], t if tips[1] < 0.5 else 0.8)
                 yield [a + t * (b - a) + half, a + t * (b - a) - half], False
-        elif order == 1 and wavy and _leaves_a_centre(bond) and rng.random() < 0.5:
+        elif order == 1 and wavy and _leaves_a_centre(bond) and rng.random() < 0.4:
             t = np.linspace(0, 1, 60)
             height = unit * rng.uniform(0.05, 0.1) * rng.choice((1, 0.3 + t, 1.3 - t))
             yield list(a + t * (b - a) + height * across * np.sin(dashes * np.pi * t)), False

@@ -1,5 +1,8 @@
 """Close-ups correct the labels of a reading, and only where the picture says so."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -7,7 +10,8 @@ from bms_course.closeups import CLOSEUP_WEIGHTS, HEIGHT, WIDTH, Closeups
 from bms_course.drawing import draw
 from bms_course.files import load_arrays
 from bms_course.smiles import walk_of
-from tools.train_closeups import TOKENS, network
+
+TOOL = runpy.run_path(str(Path(__file__).parent.parent / "tools" / "train_closeups.py"))
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +50,7 @@ def test_letters_on_their_sides_show_the_turn(closeups, drawn, turns):
 
 def test_the_graph_computes_what_the_keras_network_does(closeups):
     _, weights = load_arrays(CLOSEUP_WEIGHTS, "closeups", 1)
-    (model := network()).set_weights([weights[name] for name in sorted(weights)])
+    (model := TOOL["network"]()).set_weights([weights[name] for name in sorted(weights)])
     cuts = np.random.default_rng(0).random((3, HEIGHT, WIDTH, 1), np.float32) ** 8
     assert np.allclose(closeups.graph({"cuts": cuts})["scores"], model(cuts), atol=1e-2)
-    assert closeups.tokens == TOKENS
+    assert closeups.tokens == TOOL["TOKENS"]
