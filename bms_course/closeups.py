@@ -46,7 +46,7 @@ class Closeups:
 
     def __init__(self) -> None:
         header, weights = load_arrays(CLOSEUP_WEIGHTS, "closeups", 1)
-        self.graph = Graph("classify", [weights[n].astype(np.float32) for n in sorted(weights)])
+        self.graph = Graph("classify", [weights[name] for name in sorted(weights)])
         self.tokens: list[str] = header["tokens"]
         self.odds = np.array([_MISSED if t == PLACEHOLDER else _MISREAD for t in self.tokens])
         self.most = np.array([ATOMS[token] for token in self.tokens])  # bonds that each can have
@@ -72,7 +72,6 @@ class Closeups:
             shares[own] = seen[own] + _FLOOR
             tokens[places[i]] = self.tokens[shares.argmax()]
             chance *= shares.max() / shares.sum()
-        evidence = turns - np.log(TURN_SHARES)
-        evidence = (evidence - evidence[:, :1]).clip(-_SIDEWAYS - 1, _SIDEWAYS + 1).sum(0)
-        turn = TURNS[evidence.argmax()] if evidence.max() > _SIDEWAYS else 0
+        evidence = special.log_softmax(turns - np.log(TURN_SHARES), axis=1).clip(-6).sum(0)
+        turn = TURNS[evidence.argmax()] if evidence.max() > evidence[0] + _SIDEWAYS else 0
         return Checked("".join(tokens), float(chance), turn)

@@ -43,7 +43,7 @@ class Graph:
         options.intra_op_num_threads, options.enable_mem_pattern = 1, False
         named = {f"weight{i:04}": array for i, array in enumerate(weights)}
         self.weights = {
-            name: ort.OrtValue.ortvalue_from_numpy(array)
+            name: ort.OrtValue.ortvalue_from_numpy(array.astype(np.float32, order="C"))
             for name, array in named.items()
             if name.encode() in graph
         }

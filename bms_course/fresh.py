@@ -18,7 +18,6 @@ from tempfile import TemporaryDirectory
 
 import joblib
 import numpy as np
-from .processes import worker_pool
 from rdkit import rdBase
 
 from .batches import LADDER, Arrays, example, sorted_batches
@@ -27,6 +26,7 @@ from .drawing import Drawing, Recipe, paper_drawing, random_drawing
 from .files import InputError, whole_file
 from .inchi import Tokenizer
 from .pictures import ink_box, to_png
+from .processes import worker_pool
 from .smiles import NOTHING
 from .tables import Label
 from .translator import Config

@@ -98,7 +98,7 @@ def read_model(path: PathLike) -> tuple[dict[str, Any], list[np.ndarray]]:
     """The config and vocabulary, and the weights, of a model file or a run folder's best one."""
     file = Path(path, "model.npz") if Path(path).is_dir() else path
     header, weights = load_arrays(file, "model", MODEL_VERSION)
-    return header, [weights[name].astype("float32") for name in sorted(weights)]
+    return header, [weights[name] for name in sorted(weights)]
 
 # %% ../nbs/12_inference.ipynb #cbd2da19
 Step = Callable[[np.ndarray, np.ndarray], np.ndarray]

@@ -255,7 +255,7 @@ def load_model(path: PathLike) -> Translator:
     header, weights = read_model(path)
     try:
         model = Translator.from_config(header)
-        model.set_weights(weights)
+        model.set_weights([array.astype("float32") for array in weights])
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: its weights do not fit its config") from error
     return model

@@ -92,6 +92,11 @@ def is_exported(cell: Any) -> bool:
     return cell.cell_type == "code" and bool({"export", "exports"} & set(cell.directives_))
 
 
+def destination(cell: Any) -> str:
+    """The module that a cell names, as in `#| exports lean`, or "" for its notebook's own."""
+    return cell.directives_.get("exports", "").strip() if is_exported(cell) else ""
+
+
 def fold(cell: Any, summary: str, shown: bool) -> None:
     options = f"#| code-fold: {'show' if shown else 'true'}\n#| code-summary: {json.dumps(summary)}"
     cell.source = f"{options}\n{cell.source}"
@@ -128,6 +133,7 @@ class Notebook:
         for cell in self.cells:
             if is_exported(cell):
                 word = "exports" if "exports" in cell.directives_ else "export"
+                word = f"{word} {destination(cell)}".strip()
                 fold(cell, f"`#| {word}` to [bms_course.{self.module}]({self.reference})", True)
             elif cell.cell_type == "code" and cell.source.startswith(HEADING):
                 fold(cell, "Set-up, the same in every lesson", False)
@@ -182,6 +188,10 @@ def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebo
     """A page for each module, one for the exercises' checks, and their index. Gives the menu."""
     rows, menu = ["| module | public names |", "|---|---|"], []
     for notebook in sorted((n for n in notebooks if n.module), key=lambda n: n.module):
+        lent = [c for n in notebooks for c in n.cells if destination(c) == notebook.module]
+        if lent:
+            notebook.exported = "\n".join(cell.source for cell in lent)
+            notebook.cells.append(mk_cell(describe(notebook.exported), "markdown"))
         if notebook.reference == notebook.name:
             notebook.write_module(folder)
         else:
