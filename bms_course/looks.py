@@ -44,9 +44,9 @@ ROUNDS = (
     (0.95, 1, [Look((0.8, 0.8))]),
     (0.88, 1, [Look((0.1, 0.6), 1.04)]),
     (0.65, 1, [Look((0.6, 0.1), 0.96)]),
-    (0.45, 1, [Look(zoom=1.15), Look(zoom=0.87)]),
-    (0.15, 4, [Look((0.4, 0.5))]),
-    (0.05, 1, [Look(quarter_turns=1), Look(quarter_turns=3), Look(zoom=0.65), Look(zoom=1.5)]),
+    (0.45, 1, [Look(zoom=1.15), Look(zoom=0.87), Look(quarter_turns=1), Look(quarter_turns=3)]),
+    (0.3, 4, [Look((0.4, 0.5))]),
+    (0.05, 1, [Look(zoom=0.65), Look(zoom=1.5)]),
 )
 
 # %% ../nbs/api/22_looks.ipynb #aff3d416

@@ -23,6 +23,7 @@ _LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
 _VETO = 0.3  # the share of the votes for an R group, or for no molecule, that means no answer
 _SURE = 0.7  # the vote for one reading, in each look, that more looks will not overturn
 _LARGE, _SURE_OF_LARGE = 70, 0.85  # past this many atoms, a less sure answer has often lost some
+_HESITATION = 0.2  # the power of the winner's mean probability in the confidence
 _UNCHECKED = 0.002  # the weight of a reading that could not be redrawn, when others could
 _NOWHERE = np.zeros((0, 2))  # the atoms of a reading that is no molecule
 
@@ -125,11 +126,13 @@ class Votes:
             ):
                 return Result(reason=name)
         totals: Counter[str] = Counter()
+        unweighed: Counter[str] = Counter()
         spelled: dict[str, Variant] = {}
         for name, found in self._weighed().items():
             for variant in found:
                 key = variant.inchi or name + variant.text
                 totals.update({key: self.cast[name] * variant.weight})
+                unweighed.update({key: self.cast[name]})
                 if key == name or key not in spelled:
                     spelled[key] = variant
         (name, votes), *others = totals.most_common(6) or [("", 0)]
@@ -139,14 +142,14 @@ class Votes:
         result = self.likeliest.get(name) or Result(name, Chem.MolToSmiles(to_molecule(text, xy)))
         if not result.inchi:
             return Result(reason=result.reason)
-        confidence = votes / (totals.total() + _NONE_OF_THESE * self.looks)
-        if len(xy) > _LARGE and confidence < _SURE_OF_LARGE and not self.redraws:
+        share = votes / (totals.total() + _NONE_OF_THESE * self.looks)
+        if len(xy) > _LARGE and share < _SURE_OF_LARGE and not self.redraws:
             return Result(reason="is too large for the model to be sure of every atom")
         rivals = [(spelled[n], v / totals.total()) for n, v in others if v > 0.02 * votes]
         placed = [rival for rival in rivals if len(rival[0].xy)]
         return replace(
             result,
-            confidence=confidence,
+            confidence=share * min(1, unweighed[name] / self.looks) ** _HESITATION,
             text=text,
             xy=xy,
             doubtful=tuple(_doubtful(winner, placed, self.bond_length)),

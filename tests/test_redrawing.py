@@ -85,7 +85,7 @@ def votes_for(*looks):
 def test_the_vote_marks_the_atom_that_readings_disagree_on():
     verdict = votes_for([("CCO", 0.6), ("CCN", 0.3)], [("CCO", 0.9)])
     assert (verdict.text, verdict.doubtful) == ("CCO", (2,))
-    assert verdict.confidence == pytest.approx(1.5 / 1.86)
+    assert verdict.confidence == pytest.approx(1.5 / 1.86 * (1.5 / 2) ** 0.2)
     assert votes_for([("CCO", 0.9)]).doubtful == ()
 
 
