@@ -20,7 +20,7 @@ from .smiles import to_molecule, walk_of
 
 _NONE_OF_THESE = 0.03  # the vote that each look casts against all its readings
 _LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
-_VETO = 0.3  # the share of the votes for an R group, or for no molecule, that means no answer
+_VETO = 0.15  # the share of the votes for an R group, or for no molecule, that means no answer
 _SURE = 0.7  # the vote for one reading, in each look, that more looks will not overturn
 _LARGE, _SURE_OF_LARGE = 70, 0.85  # past this many atoms, a less sure answer has often lost some
 _HESITATION = 0.2  # the power of the winner's mean probability in the confidence

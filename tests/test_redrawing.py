@@ -105,7 +105,7 @@ def test_no_likely_reading_is_no_answer():
 
 def test_a_strong_minority_for_an_r_group_stops_an_answer():
     page, text, xy, inchi = framed(TOLYL)
-    for share, answer in ((0.1, inchi), (0.4, "")):
+    for share, answer in ((0.05, inchi), (0.2, "")):
         votes = Votes(page, 25)
         votes.hear([Result(inchi, TOLYL, 0.5, "", text, xy), Result(confidence=share, reason="R")])
         assert votes.verdict().inchi == answer
