@@ -37,9 +37,9 @@ _SENDABLE = str, os.PathLike, bytes, np.ndarray  # a PIL image may be an open fi
 class CpuReader(Reader):
     """A `Reader` that runs an exported model, with a process for each core."""
 
-    def __init__(self, model: Exported) -> None:
+    def __init__(self, model: Exported, closeups: Closeups | None = None) -> None:
         self.model = self.compiled = model  # type: ignore[assignment]
-        self.closeups = Closeups()
+        self.closeups = closeups
 
     def __call__(self, pictures: Iterable[Picture]) -> Iterator[Result]:
         cores = 1 if current_process().daemon else cpu_count()  # a daemon may start no process
@@ -52,7 +52,9 @@ class CpuReader(Reader):
             yield from results
 
     def _in_processes(self, chunks: Iterator[list], workers: int) -> Iterator[list[Result]]:
-        start = partial(_start, self.model.get_config(), self.model.get_weights())
+        start = partial(
+            _start, self.model.get_config(), self.model.get_weights(), bool(self.closeups)
+        )
         coming: deque[Callable[[], list[Result]]] = deque()
         with worker_pool(workers, start) as pool:
             for chunk in chunks:
@@ -89,8 +91,8 @@ def _dealt(pictures: Iterator[Picture], cores: int) -> Iterator[list[Picture]]:
 _here: list[CpuReader] = []  # in a worker process, its reader
 
 
-def _start(header: dict[str, Any], weights: list[np.ndarray]) -> None:
-    _here.append(CpuReader(Exported(header, weights)))
+def _start(header: dict[str, Any], weights: list[np.ndarray], closeups: bool) -> None:
+    _here.append(CpuReader(Exported(header, weights), Closeups() if closeups else None))
 
 
 def _read(pictures: list[Picture]) -> list[Result]:
@@ -104,8 +106,10 @@ def predictor_for(model: PathLike | None = None, keras: bool = False) -> Predict
     `keras=True`, runs in Keras on every GPU or TPU core there is, or else on the CPU.
     """
     stored = read_model(model or READER_WEIGHTS)
-    if (like_shipped := fits_graphs(*stored)) and not keras:
-        return CpuReader(Exported(*stored))
+    # Close-ups know only the shipped styles, and would overrule a model that has learnt another.
+    closeups = None if model else Closeups()
+    if fits_graphs(*stored) and not keras:
+        return CpuReader(Exported(*stored), closeups)
 
     from bms_course.distribution import detect
     from bms_course.translator import load_model
@@ -113,7 +117,7 @@ def predictor_for(model: PathLike | None = None, keras: bool = False) -> Predict
     with detect().scope():
         loaded = load_model(model or READER_WEIGHTS)
     if loaded.config.pointer:
-        return Reader(loaded, closeups=Closeups() if like_shipped else None)
+        return Reader(loaded, closeups=closeups)
     return Predictor(loaded, beams=4 if loaded.config.target == "smiles" else 1)
 
 # %% ../nbs/api/22_reader.ipynb #e9b5d8ce

@@ -66,10 +66,12 @@ def small_chunks(monkeypatch):
         monkeypatch.setattr(reader, name, value)
 
 
-def test_processes_give_the_answers_of_one_in_order(tuned, small_chunks, tmp_path):
+@pytest.mark.parametrize("own", [True, False])
+def test_processes_give_the_answers_of_one_in_order(own, tuned, small_chunks, tmp_path):
     pictures = [*PICTURES[:18], tmp_path / "gone.png", PICTURES[18].read_bytes()]
     pictures.insert(7, Image.open(PICTURES[19]))
-    predictor = predictor_for(tuned)
+    predictor = predictor_for(tuned if own else None)
+    assert (predictor.closeups is None) == own
     alone, shared = predictor.read_chunk(pictures), list(predictor(iter(pictures)))
     assert [(r.inchi, r.reason) for r in shared] == [(r.inchi, r.reason) for r in alone]
     assert np.allclose([r.confidence for r in shared], [r.confidence for r in alone], atol=1e-3)

@@ -2,7 +2,7 @@
 
     python tools/train_closeups.py -o FILE [--pictures N] [--steps N] [--exclude TABLE]...
 
-The defaults made the shipped weights, in about 40 minutes of two CPU cores.
+The defaults made the shipped weights, in about half an hour of two CPU cores.
 """
 
 import argparse
