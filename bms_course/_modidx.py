@@ -827,6 +827,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'bms_course.smiles.Walk.bond_length': ('api/smiles.html#walk.bond_length', 'bms_course/smiles.py'),
                                    'bms_course.smiles.Walk.copy': ('api/smiles.html#walk.copy', 'bms_course/smiles.py'),
                                    'bms_course.smiles.Walk.push': ('api/smiles.html#walk.push', 'bms_course/smiles.py'),
+                                   'bms_course.smiles.Walk.ring_paths': ('api/smiles.html#walk.ring_paths', 'bms_course/smiles.py'),
                                    'bms_course.smiles._atom_token': ('api/smiles.html#_atom_token', 'bms_course/smiles.py'),
                                    'bms_course.smiles._bond_token': ('api/smiles.html#_bond_token', 'bms_course/smiles.py'),
                                    'bms_course.smiles._fragment': ('api/smiles.html#_fragment', 'bms_course/smiles.py'),

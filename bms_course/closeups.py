@@ -53,12 +53,11 @@ class Closeups:
         self.least = np.array([2 * (token[1:-1] in LINKS | ROWS) for token in self.tokens])
 
     def check(self, ink: np.ndarray, text: str, xy: np.ndarray, bond_length: float) -> Checked:
-        """Look at each label of a reading, and at each end of a line."""
+        """Look at every atom but the carbons of rings. A bare corner may be inside brackets."""
         if (walk := walk_of(text)) is None or NOTHING in walk.atoms:
             return Checked(text, 1, 0)
-        ends = np.array([bond[:2] for bond in walk.bonds], int).ravel()
-        inner = np.bincount(ends, minlength=len(xy)) > 1
-        atoms = [i for i, token in enumerate(walk.atoms) if token != "C" or not inner[i]]
+        in_rings = {atom for path in walk.ring_paths() for atom in path}
+        atoms = [i for i, token in enumerate(walk.atoms) if token != "C" or i not in in_rings]
         if not atoms:
             return Checked(text, 1, 0)
         image = Image.fromarray(ink)

@@ -106,11 +106,7 @@ def _stumps(walk: Walk, xy: np.ndarray, bond: float) -> Iterator[tuple[int, np.n
 
 def _ambiguous(walk: Walk) -> Iterator[int]:
     """The bonds, by number, that are double, in no ring, and have no hydrogen at either end."""
-    parent, in_rings = {end: start for start, end, _ in walk.bonds if start < end}, set()
-    for closer, opener, _ in walk.bonds:
-        while closer > opener and closer in parent:
-            in_rings.add(closer)
-            closer = parent[closer]
+    in_rings = {atom for path in walk.ring_paths() for atom in path[:-1]}
     for i, (a, b, token) in enumerate(walk.bonds):
         full = all(walk.atoms[end] in ("C", "N") and not walk.room[end] for end in (a, b))
         if BONDS.get(token) == 2 and a < b and b not in in_rings and full:

@@ -165,6 +165,16 @@ class Walk:
         places = xy.tolist()
         return max(median(dist(places[start], places[end]) for start, end, _ in self.bonds), 1.0)
 
+    def ring_paths(self) -> list[list[int]]:
+        """For each ring bond, the atoms from its closer back to its opener."""
+        parent, paths = {end: start for start, end, _ in self.bonds if start < end}, []
+        for closer, opener, _ in self.bonds:
+            if closer > opener:
+                paths.append(path := [closer])
+                while path[-1] > opener and path[-1] in parent:
+                    path.append(parent[path[-1]])
+        return paths
+
     def allowed(self) -> frozenset[str]:
         """The tokens that may come next, `<end>` among them if the molecule is whole."""
         order = BONDS.get(self.bond, 1)

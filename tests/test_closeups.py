@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -46,6 +47,12 @@ def test_letters_on_their_sides_show_the_turn(closeups, drawn, turns):
     (x, y), (height, width) = drawn.xy.T, drawn.ink.shape
     xy = np.column_stack((y, width - x) if turns == 1 else (height - y, x))
     assert closeups.check(np.rot90(drawn.ink, turns), drawn.smiles, xy, 32).turns == turns
+
+
+def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn):
+    with patch.object(closeups, "graph", wraps=closeups.graph) as graph:
+        closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32)
+    assert len(graph.call_args.args[0]["cuts"]) == len(drawn.xy) - 6
 
 
 def test_the_graph_computes_what_the_keras_network_does(closeups):
