@@ -6,7 +6,7 @@
 __all__ = ['cached_step', 'Compiled', 'Stepper', 'Step', 'beam_search', 'greedy']
 
 # %% ../nbs/12_inference.ipynb #fb02fdb2
-# Cells marked `lean` go to a module that loads no Keras. This lesson"s module offers them too.
+# Cells marked `lean` go to a module that loads no Keras. This lesson's module offers them too.
 from .lean import Step, beam_search, greedy
 
 _all_ = ["Step", "beam_search", "greedy"]

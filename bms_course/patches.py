@@ -6,7 +6,7 @@
 __all__ = ['Tensor', 'PatchEmbedding', 'squares', 'LearnedPositions', 'Patches', 'cut_patches']
 
 # %% ../nbs/03_patches.ipynb #334bd833
-# Cells marked `lean` go to a module that loads no Keras. This lesson"s module offers them too.
+# Cells marked `lean` go to a module that loads no Keras. This lesson's module offers them too.
 from .lean import Patches, cut_patches
 
 _all_ = ["Patches", "cut_patches"]

@@ -166,7 +166,9 @@ def _solid(cage: str) -> tuple[Chem.Mol, np.ndarray]:
 def _in_perspective(mol: Chem.Mol, rng: Random) -> dict[int, Point2D]:
     """Places for the atoms of a cage, as seen from a side where none hides another."""
     for pattern, corners in map(_solid, _CAGES):
-        for _ in range(40 * bool(atoms := mol.GetSubstructMatch(pattern))):
+        if not (atoms := mol.GetSubstructMatch(pattern)):
+            continue
+        for _ in range(40):
             flat = Rotation.from_quat([rng.gauss(0, 1) for _ in range(4)]).apply(corners)[:, :2]
             if pdist(flat).min() > 0.7:
                 return {atom: Point2D(*1.15 * xy) for atom, xy in zip(atoms, flat)}

@@ -7,7 +7,7 @@ __all__ = ['KeysValues', 'Recall', 'PRESETS', 'View', 'DecoderLayer', 'Decoder',
            'MODEL_VERSION', 'Config', 'read_model']
 
 # %% ../nbs/08_decoder.ipynb #a93bf8c5
-# Cells marked `lean` go to a module that loads no Keras. This lesson"s module offers them too.
+# Cells marked `lean` go to a module that loads no Keras. This lesson's module offers them too.
 from .lean import MODEL_VERSION, Config, read_model
 
 _all_ = ["MODEL_VERSION", "Config", "read_model"]

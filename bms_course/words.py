@@ -124,7 +124,8 @@ def with_placeholders(mol: Chem.Mol, rng: Random, marks: bool = False) -> Chem.M
         chances = [0.001 + (atom.GetDegree() in (1, 2) and not atom.IsInRing()) for atom in atoms]
     for atom in rng.choices(atoms, chances, k=rng.choice((1, 1, 1, 1, 2, 3))):
         words = _PLACEHOLDERS if atom.GetDegree() == 1 else "X X Y Z A L Q X1 R"
-        words = {1: CUT, 2: REPEAT}.get(marks * atom.GetDegree(), words)
+        if marks:
+            words = {1: CUT, 2: REPEAT}.get(atom.GetDegree(), words)
         edited.ReplaceAtom(atom.GetIdx(), _word(PLACEHOLDER[1:-1], words, rng))
     Chem.SanitizeMol(edited)
     return edited.GetMol()
