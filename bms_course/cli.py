@@ -317,7 +317,7 @@ def main() -> None:
     """Run the command line, with one line in place of a traceback for what a user can mend."""
     quiet_start()
     if platform.libc_ver()[0] == "glibc":
-        # By default each thread gets a heap of its own, and their gaps add over 1 GB to `predict`.
+        # Otherwise each of Keras's threads gets a heap of its own, and their gaps waste over 1 GB.
         ctypes.CDLL(None).mallopt(-8, 1)  # M_ARENA_MAX
     try:
         app(prog_name="bms-course")

@@ -84,6 +84,7 @@ _RENDERERS: dict[str, Callable[..., Rendering]] = {
     "paper": render_rdkit,
     "patent": render_patent,
     "words": partial(render_patent, wordy=True),
+    "wavy": partial(render_patent, waves=1),
 }
 
 
@@ -98,10 +99,10 @@ def draw(
     oversample: float = 1,
     r_groups: bool = False,
 ) -> Drawing:
-    """Draw a molecule, given as ordinary SMILES, in one of five styles.
+    """Draw a molecule, given as ordinary SMILES, in one of six styles.
 
-    `style` is "competition", "indigo" (the same program, clean and varied), "paper", "patent"
-    or "words" (a patent that abbreviates all it can).
+    `style` is "competition", "indigo" (the same program, clean and varied), "paper", "patent",
+    "words" (a patent that abbreviates all it can) or "wavy" (one with many wavy bonds).
     `degrees` turns the layout and keeps the letters upright. `quarter_turns` turns the page.
     `oversample` draws that much larger and then shrinks, which roughens the letters.
     `r_groups` puts some in place of atoms, which leaves the drawing with no InChI.
@@ -133,7 +134,7 @@ def draw(
         raise InputError(f"{smiles!r} has a part that drawing order cannot spell")
     if noise and style == "competition":
         ink = roughen(ink, np.random.default_rng(seed), loss=rng.uniform(0.04, 0.18))
-    elif noise and style in ("patent", "words") and bond_length > 27 and rng.random() < 0.4:
+    elif noise and style in ("patent", "words", "wavy") and bond_length > 27 and rng.random() < 0.4:
         scan = (ink > rng.uniform(40, 90)) * np.uint8(255)
         ink = roughen(scan, np.random.default_rng(seed), loss=rng.random() ** 4 / 5, specks=3)
     return Drawing(ink, inchi, text, xy[order], bond_length)

@@ -6,7 +6,7 @@
 __all__ = ['ROUNDS', 'Look', 'Reader']
 
 # %% ../nbs/api/22_looks.ipynb #b861ebc7
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -68,8 +68,7 @@ class _Case:
         self.corner = np.array([columns.start, rows.start]) - margin / zoom
         close_cut = zoom == 1 and page.size < 4 * box.size + 40_000
         black_and_white = close_cut and not ((box > 0) & (box < 255)).any()
-        self._page = page if black_and_white else None
-        self.votes, self.agreement = Votes(self._page, length), 0.0
+        self.votes, self.agreement = Votes(page if black_and_white else None, length), 0.0
         self.turns = 0  # that the page has had, if its layout or its letters show it
 
     def framed(self, look: Look, config: Config) -> Framed:
@@ -82,12 +81,12 @@ class _Case:
         return _turned_back(xy, self.ink.shape, look.quarter_turns) / self.zoom + self.corner
 
     def stood_up(self) -> np.ndarray:
-        return np.rot90(self.ink if self._page is None else self._page, -self.turns)
+        return np.rot90(self.ink if self.votes.page is None else self.votes.page, -self.turns)
 
     def laid_back(self, xy: np.ndarray) -> np.ndarray:
         """Places in `stood_up()`, as places in the picture."""
-        if self._page is not None:
-            return _turned_back(xy, self._page.shape, -self.turns)
+        if self.votes.page is not None:
+            return _turned_back(xy, self.votes.page.shape, -self.turns)
         return self.on_page(xy, Look(quarter_turns=-self.turns))
 
     def is_competition(self, reading: Result, look: Look) -> bool:
@@ -167,17 +166,18 @@ class Reader(Predictor):
     def _hear(self, views: Sequence[_View], beams: int, rows: int) -> None:
         for i, found in self.as_found([framed for _, _, framed in views], beams, rows):
             case, look, _ = views[i]
-            case.hear([self._checked(reading, case, look) for reading in found], look)
+            case.hear([r for reading in found for r in self._checked(reading, case, look)], look)
 
-    def _checked(self, reading: Result, case: _Case, look: Look) -> Result:
-        """The reading with its labels corrected by close-ups."""
+    def _checked(self, reading: Result, case: _Case, look: Look) -> Iterator[Result]:
+        """The reading and, if close-ups correct it, the correction. They share its confidence."""
         if not self.closeups or reading.xy is None or case.is_competition(reading, look):
-            return reading
+            yield reading
+            return
         ink = np.rot90(case.ink, look.quarter_turns)
-        text, chance, turns = self.closeups.check(ink, reading.text, reading.xy, case.bond_length)
+        checked = self.closeups.check(ink, reading.text, reading.xy, case.bond_length)
         if not case.votes.looks:
-            case.turns = turns
-        if text != reading.text:
-            tokens = np.array(self.model.tokenizer.encode(text))
-            reading = self._result(tokens, reading.confidence, reading.xy)
-        return replace(reading, confidence=reading.confidence * chance)
+            case.turns = checked.turns
+        yield replace(reading, confidence=reading.confidence * checked.unchanged)
+        if checked.text != reading.text:
+            tokens = np.array(self.model.tokenizer.encode(checked.text))
+            yield self._result(tokens, reading.confidence * checked.chance, reading.xy)

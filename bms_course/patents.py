@@ -165,14 +165,20 @@ def _leaves_a_centre(bond: Chem.Bond) -> bool:
 
 
 def _strokes(
-    mol: Chem.Mol, at: np.ndarray, labelled: set[int], glued: set, unit: int, rng: Random
+    mol: Chem.Mol,
+    at: np.ndarray,
+    labelled: set[int],
+    glued: set,
+    unit: int,
+    waves: float,
+    rng: Random,
 ) -> Iterator[tuple[list[complex], bool]]:
     """Each stroke's points, and whether it is a filled shape."""
     gap, trim = unit * rng.uniform(0.11, 0.24), rng.uniform(0.05, 0.17)
     flare, dashes = unit * rng.uniform(0.05, 0.14), rng.randint(5, 10)
     tips = rng.choice((0, 0, 0, 0.6)), rng.choice((0.1, 0.1, 0.6))  # some wedges do not narrow
     reach = rng.choice((1, 1, 0.85))  # hashes may stop short of their atom
-    centred, wavy = rng.random() < 0.3, rng.random() < 0.25
+    centred, wavy = rng.random() < 0.3, rng.random() < waves
     circles = _circled(mol) if rng.random() < 0.1 else []
     radius = rng.uniform(0.5, 0.68) * unit
     for ring in circles:
@@ -196,7 +202,9 @@ def _strokes(
         elif order == 1 and wavy and _leaves_a_centre(bond) and rng.random() < 0.4:
             t = np.linspace(0, 1, 60)
             height = unit * rng.uniform(0.05, 0.1) * rng.choice((1, 0.3 + t, 1.3 - t))
-            yield list(a + t * (b - a) + height * across * np.sin(dashes * np.pi * t)), False
+            wave = np.sin(dashes * np.pi * t)
+            wave = np.sign(wave) * abs(wave) ** rng.uniform(0.4, 1)  # or rounder, like half circles
+            yield list(a + t * (b - a) + height * across * wave), False
         elif order == 1 or any(pair <= set(ring) for ring in circles):
             yield [a, b], False
         elif order == 2 and (bond.IsInRing() or not (centred or 1 in degrees or pair <= labelled)):
@@ -327,10 +335,12 @@ def render_patent(
     degrees: float = 0,
     r_groups: bool = False,
     wordy: bool = False,
+    waves: float = 0.25,
 ) -> Rendering:
     """Draw as a patent might, with no smoothing: draw large and shrink.
 
-    `r_groups` adds some, and `wordy` abbreviates nearly every group that has a word.
+    `r_groups` adds some, and `wordy` abbreviates nearly every group that has a word. `waves` is
+    the chance that stereocentres of no fixed hand are shown by wavy bonds.
     """
     spell = rng.choice((0, 0, 0, 0, 0, 0, 0.3, 0.3, 1, 1))  # the share of chain carbons written out
     mol = Chem.MolFromSmiles(smiles)
@@ -366,7 +376,7 @@ def render_patent(
             side = others.real.max() + gap if rng.random() < 0.8 else others.real.min() - gap
             if rng.random() < 0.6:
                 at[list(ion)] += side + 1j * rng.choice(others.imag.tolist()) - at[list(ion)].mean()
-    strokes = list(_strokes(mol, at, labelled, glued, bond_length, rng))
+    strokes = list(_strokes(mol, at, labelled, glued, bond_length, waves, rng))
     strokes += [
         (s, False) for atom in filter(_mark, mol.GetAtoms()) for s in _marked(atom, at, rng)
     ]

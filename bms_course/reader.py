@@ -24,7 +24,7 @@ from .framing import Framed, stack
 from .lean import read_model
 from .looks import ROUNDS, Look, Reader  # noqa: F401
 from .pictures import Picture
-from .prediction import Decoded, Predictor
+from .prediction import Decoded, Predictor, largest_first
 from .processes import worker_pool
 from .results import Result
 from .settings import READER_WEIGHTS
@@ -70,12 +70,10 @@ class CpuReader(Reader):
         return 48
 
     def _batches(self, framed: Sequence[Framed], beams: int, rows: int) -> Iterator[Decoded]:
-        sizes = [len(picture.inputs["cells"]) for picture in framed]
-        waiting = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
-        while waiting:
-            patches = sizes[waiting[0]]
-            numbers = waiting[: max(1, min(rows, _PATCHES // patches) // beams)]
-            del waiting[: len(numbers)]
+        def shape_for(patches: int) -> tuple[int, int]:
+            return patches, max(1, min(rows, _PATCHES // patches) // beams)
+
+        for numbers, patches, _ in largest_first(framed, shape_for):
             chosen, picture = [framed[i] for i in numbers], np.arange(len(numbers)).repeat(beams)
             batch = stack([chosen[i].inputs for i in picture], patches) | {"picture": picture}
             yield numbers, self._search(self.compiled, batch, chosen, beams)

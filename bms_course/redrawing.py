@@ -16,7 +16,16 @@ from indigo import Indigo, IndigoException
 from indigo.inchi import IndigoInchi
 from scipy.spatial.distance import cdist
 
-from .smiles import ATOMS, BONDS, RING_DIGITS, Walk, to_inchi, tokens_of, walk_of
+from bms_course.smiles import (
+    ATOMS,
+    BONDS,
+    RING_DIGITS,
+    Walk,
+    respelled,
+    to_inchi,
+    tokens_of,
+    walk_of,
+)
 
 _SIDES = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])  # left, right, top and bottom, as (x, y)
 # How likely a picture is, if the answer's layout or its margins do not match it.
@@ -124,11 +133,9 @@ def _variants(
             between_rows = (xy[atom] @ abs(side[::-1]) + 0.33) % 1 < 0.58
             places = np.insert(xy, atom + 1, xy[atom] + bond * side, axis=0)
             yield _with_methyl(tokens, atom), places, _LOST if between_rows else _HARDLY_LOST
-    written = [i for i, token in enumerate(tokens) if token in BONDS]
     for number in _ambiguous(walk):
-        i = written[sum(bool(token) for _, _, token in walk.bonds[:number])]
-        other = "=" if tokens[i] == "=!" else "=!"
-        yield "".join([*tokens[:i], other, *tokens[i + 1 :]]), xy, _GEOMETRY
+        other = "=" if walk.bonds[number][2] == "=!" else "=!"
+        yield respelled(text, {}, {number: other}), xy, _GEOMETRY
 
 
 def like_competition(page: np.ndarray, text: str, xy: np.ndarray) -> bool:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ABBREVIATIONS', 'LINKS', 'ROWS', 'PLACEHOLDER', 'NOTHING', 'ATOMS', 'BONDS', 'RING_DIGITS', 'SMILES_TOKENS',
-           'tokens_of', 'drawing_order', 'Walk', 'walk_of', 'as_written', 'to_molecule', 'to_inchi']
+           'tokens_of', 'drawing_order', 'Walk', 'walk_of', 'respelled', 'as_written', 'to_molecule', 'to_inchi']
 
 # %% ../nbs/api/06_smiles.ipynb #790a12b7
 from dataclasses import dataclass, field
@@ -244,6 +244,19 @@ def _walked(text: str) -> Walk | None:
             return None
         walk.push(token)
     return walk
+
+
+def respelled(text: str, atoms: dict[int, str], bonds: dict[int, str]) -> str:
+    """`text` with other tokens for some atoms and bonds, which are numbered as in its `Walk`."""
+    walk, tokens = Walk(), []
+    for token in tokens_of(text):
+        number = len(walk.bonds)
+        walk.push(token)
+        if len(walk.bonds) > number:
+            tokens.append(bonds.get(number, walk.bonds[number][2]))
+        if token not in BONDS:
+            tokens.append(atoms.get(len(walk.atoms) - 1, token) if token in ATOMS else token)
+    return "".join(tokens)
 
 # %% ../nbs/api/06_smiles.ipynb #c063e49c
 @cache

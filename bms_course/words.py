@@ -16,7 +16,8 @@ from .smiles import ABBREVIATIONS, LINKS, PLACEHOLDER, ROWS
 # Alternatives are "east/west", or one spelling for both. A word that is not here is its own name.
 _SPELLINGS = {
     "Me": "Me CH3/H3C CH3/H3C CH3", "Et": "Et Et C2H5 C2H5/H5C2 CH2CH3/H3CH2C CH2CH3/CH3CH2",
-    "nPr": "Pr n-Pr nPr C3H7 n-C3H7", "iPr": "iPr i-Pr CH(CH3)2/(H3C)2HC CH(CH3)2/(CH3)2CH",
+    "nPr": "Pr n-Pr nPr C3H7 n-C3H7 CH2CH2CH3/H3CH2CH2C",
+    "iPr": "iPr i-Pr CH(CH3)2/(H3C)2HC CH(CH3)2/(CH3)2CH",
     "nBu": "Bu n-Bu nBu C4H9 n-C4H9", "iBu": "iBu i-Bu", "Ph": "Ph Ph Ph C6H5",
     "tBu": "tBu t-Bu t-Bu C(CH3)3/(H3C)3C C(CH3)3/(CH3)3C t-C4H9", "Bn": "Bn Bn CH2Ph/PhCH2",
     "Ac": "Ac COCH3/H3COC COCH3/CH3CO COMe/MeOC", "Boc": "Boc Boc BOC",
@@ -37,8 +38,9 @@ _SPELLINGS = {
     "CHF2": "CHF2/F2HC CF2H/HF2C", "OCHF2": "OCHF2/F2HCO", "SCF3": "SCF3/F3CS",
     "C2F5": "C2F5 CF2CF3/F3CF2C", "CH2OH": "CH2OH/HOH2C CH2OH/HOCH2", "CH2Cl": "CH2Cl/ClH2C",
     "COCl": "COCl/ClOC", "CO2tBu": "CO2tBu/tBuO2C COOtBu/tBuOOC", "NHOH": "NHOH/HOHN",
-    "CONHMe": "CONHMe/MeHNOC CONHCH3/H3CHNOC", "NHNH2": "NHNH2/H2NHN", "OMs": "OMs/MsO",
-    "NHMs": "NHMs/MsHN NHSO2CH3/H3CO2SHN NHSO2Me/MeO2SHN", "OTs": "OTs/TsO", "OTf": "OTf/TfO",
+    "CONHMe": "CONHMe/MeHNOC CONHCH3/H3CHNOC", "NHNH2": "NHNH2/H2NHN",
+    "OMs": "OMs/MsO OSO2CH3/H3CO2SO OSO2Me/MeO2SO", "OTf": "OTf/TfO OSO2CF3/F3CO2SO",
+    "NHMs": "NHMs/MsHN NHSO2CH3/H3CO2SHN NHSO2Me/MeO2SHN", "OTs": "OTs/TsO",
     "SO2Ph": "SO2Ph/PhO2S", "SO2Cl": "SO2Cl/ClO2S", "NHCbz": "NHCbz/CbzHN",
     "NHFmoc": "NHFmoc/FmocHN", "TMS": "TMS TMS SiMe3/Me3Si Si(CH3)3/(H3C)3Si", "OTMS": "OTMS/TMSO",
     "OTBS": "OTBS/TBSO OTBDMS/TBDMSO", "PPh2": "PPh2/Ph2P", "BO2H2": "B(OH)2/(HO)2B",

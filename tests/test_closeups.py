@@ -1,18 +1,24 @@
-"""Close-ups correct the labels of a reading, and only where the picture says so."""
+"""Close-ups correct the labels and wedges of a reading, and only where the picture says so."""
 
-import runpy
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pytest
+import train_closeups
+import train_wedges
+from PIL import Image
 
-from bms_course.closeups import CLOSEUP_WEIGHTS, HEIGHT, WIDTH, Closeups
+from bms_course.closeups import (
+    CLOSEUP_WEIGHTS,
+    WEDGE_WEIGHTS,
+    WEDGES,
+    Closeups,
+    bond_closeup,
+    wedge_sites,
+)
 from bms_course.drawing import draw
 from bms_course.files import load_arrays
-from bms_course.smiles import walk_of
-
-TOOL = runpy.run_path(str(Path(__file__).parent.parent / "tools" / "train_closeups.py"))
+from bms_course.smiles import respelled, walk_of
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +32,8 @@ def drawn():
 
 
 def test_a_right_reading_is_left_alone(closeups, drawn):
-    text, chance, turns = closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32)
-    assert (text, turns) == (drawn.smiles, 0) and chance > 0.95
+    text, chance, unchanged, turns = closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32)
+    assert (text, turns) == (drawn.smiles, 0) and chance == unchanged > 0.95
 
 
 @pytest.mark.parametrize("right, wrong", [("Br", "[Et]"), ("Br", "[R]"), ("N", "S"), ("Br", "C")])
@@ -50,14 +56,68 @@ def test_letters_on_their_sides_show_the_turn(closeups, drawn, turns):
 
 
 def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn):
-    with patch.object(closeups, "graph", wraps=closeups.graph) as graph:
+    with patch.object(closeups, "labels", wraps=closeups.labels) as graph:
         closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32)
     assert len(graph.call_args.args[0]["cuts"]) == len(drawn.xy) - 6
 
 
-def test_the_graph_computes_what_the_keras_network_does(closeups):
-    _, weights = load_arrays(CLOSEUP_WEIGHTS, "closeups", 1)
-    (model := TOOL["network"]()).set_weights([weights[name] for name in sorted(weights)])
-    cuts = np.random.default_rng(0).random((3, HEIGHT, WIDTH, 1), np.float32) ** 8
-    assert np.allclose(closeups.graph({"cuts": cuts})["scores"], model(cuts), atol=1e-2)
-    assert closeups.tokens == TOOL["TOKENS"]
+def test_a_correction_leaves_the_first_reading_its_share(closeups, drawn):
+    checked = closeups.check(drawn.ink, drawn.smiles.replace("Br", "Cl"), drawn.xy, 32)
+    assert 0 < checked.unchanged < checked.chance and checked.unchanged + checked.chance <= 1
+
+
+@pytest.mark.parametrize("style", ["paper", "patent", "indigo"])
+def test_a_misread_wedge_is_corrected_unless_it_is_unclear(closeups, style):
+    right = []
+    for seed, hand in enumerate(("@", "@@") * 5):
+        smiles = f"CC[C{hand}](O)(Cl)c1ccccc1"
+        drawn = draw(smiles, 32, seed, noise=False, style=style, oversample=1.8)
+        (number,) = (i for i, b in enumerate(walk_of(drawn.smiles).bonds) if b[2] in WEDGES[1:])
+        for token in WEDGES:
+            misread = respelled(drawn.smiles, {}, {number: token})
+            right.append(closeups.check(drawn.ink, misread, drawn.xy, 32).text == drawn.smiles)
+    assert np.mean(right) > 0.85  # leaving them alone would score 0.2
+
+
+def test_a_wavy_bond_is_not_left_as_a_hashed_wedge(closeups):
+    right = []
+    for seed in range(6):
+        drawn = draw("CCC(O)c1ccccc1", 32, seed, noise=False, style="wavy", oversample=1.8)
+        for number in wedge_sites(walk_of(drawn.smiles)):
+            misread = respelled(drawn.smiles, {}, {number: ":>"})
+            right.append(":" not in closeups.check(drawn.ink, misread, drawn.xy, 32).text)
+    assert len(right) > 10 and np.mean(right) > 0.9
+
+
+def test_a_wedge_may_start_only_at_a_possible_stereocentre():
+    forwards, backwards = [True, True, False, True, False], [True, False, True, False, True]
+    assert wedge_sites(walk_of("CC(O)N")) == {0: backwards, 1: forwards, 2: forwards}
+    assert not any(wedge_sites(walk_of(text)) for text in ("CC(C)N", "CC(=O)N", "CN(O)F", "CCN"))
+    assert wedge_sites(walk_of("CS(=O)>N")) == {2: [True, False, False, False, False]}
+
+
+def test_a_bond_is_laid_level_with_its_start_on_the_left():
+    ink = np.zeros((100, 100), np.uint8)
+    ink[68:72, 28:32], ink[38:42, 68:72] = 255, 128  # at (30, 70) and (70, 40)
+    cut = bond_closeup(Image.fromarray(ink), np.array([30, 70]), np.array([70, 40]))
+    assert cut[12, 8] == 1 and cut[12, 40] == pytest.approx(0.5, abs=0.02)
+    assert not cut[:9].any() and not cut[15:].any()
+
+
+@pytest.mark.parametrize(
+    "name, tool, path",
+    [("labels", train_closeups, CLOSEUP_WEIGHTS), ("wedges", train_wedges, WEDGE_WEIGHTS)],
+)
+def test_the_graphs_compute_what_the_keras_networks_do(closeups, name, tool, path):
+    _, weights = load_arrays(path, "closeups", 1)
+    (model := tool.network()).set_weights([weights[name] for name in sorted(weights)])
+    cuts = np.random.default_rng(0).random((3, *model.input_shape[1:]), np.float32) ** 8
+    assert np.allclose(getattr(closeups, name)({"cuts": cuts})["scores"], model(cuts), atol=1e-2)
+
+
+def test_the_shipped_networks_agree_with_what_the_tools_would_teach(closeups):
+    assert closeups.tokens == train_closeups.TOKENS
+    cuts, truth = next(train_closeups.batches(train_closeups.spots(-1, 20, ())))
+    assert (closeups.labels({"cuts": cuts})["scores"][:, 3:].argmax(1) == truth[:, 1]).mean() > 0.8
+    cuts, truth = next(train_wedges.batches(train_wedges.bonds(-1, 20, ())))
+    assert (closeups.wedges({"cuts": cuts})["scores"].argmax(1) == truth).mean() > 0.85

@@ -12,6 +12,7 @@ import bms_course
 from bms_course.batches import MAX_PATCHES, Framed
 from bms_course.drawing import draw
 from bms_course.reader import predictor_for
+from bms_course.settings import SAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +75,20 @@ def test_r_groups_and_giants_are_not_passed_off_as_other_molecules():
     pictures += [by_rdkit(smiles, (300, 300)) for smiles in ("*C(=O)c1cccc(C)c1", "*OC(=O)CCN")]
     pictures.append(by_rdkit("O" + "C(=O)C(Cc1ccccc1)N" * 40, (5000, 1500)))
     assert [(r.inchi, bool(r.reason)) for r in bms_course.read(pictures)] == [("", True)] * 5
+
+
+def test_broken_lines_are_not_taken_for_r_groups():
+    """Most samples have other margins than the competition's, so nothing vouches for them."""
+    results = bms_course.read(sorted(SAMPLES.rglob("*.png")))
+    assert len(results) > 200 and not any("R group" in result.reason for result in results)
+
+
+@pytest.mark.parametrize("size", [(300, 300), (400, 300), (600, 400)])
+def test_hashed_wedges_are_not_taken_for_r_groups(size):
+    testosterone = "C[C@]12CC[C@H]3[C@@H](CCC4=CC(=O)CC[C@]34C)[C@@H]1CC[C@@H]2O"
+    molecules = [testosterone, "C[C@@H](Nc1ccccc1)C(=O)O", "C[C@H](Nc1ccccc1)C(=O)O"]
+    results = bms_course.read([by_rdkit(smiles, size) for smiles in molecules])
+    assert [r.inchi for r in results] == [Chem.MolToInchi(Chem.MolFromSmiles(s)) for s in molecules]
 
 
 def test_what_cannot_be_read_gets_a_reason_and_spares_the_rest(ibuprofen, tmp_path):

@@ -22,8 +22,9 @@ import keras  # noqa: E402
 import onnx  # noqa: E402
 import tensorflow as tf  # noqa: E402
 import tf2onnx.optimizer  # noqa: E402
+import train_closeups  # noqa: E402
+import train_wedges  # noqa: E402
 from keras.ops import shape as any_shape  # noqa: E402
-from train_closeups import network  # noqa: E402
 
 from bms_course.exported import GRAPHS, shape_of  # noqa: E402
 from bms_course.lean import read_model  # noqa: E402
@@ -102,10 +103,12 @@ def classify(model: keras.Model, given: Tensors) -> Tensors:
     return {"scores": model(given["cuts"])}
 
 
-def export(function: Callable, model: keras.Model, specs: dict[str, Any]) -> dict[str, Any]:
+def export(
+    name: str, function: Callable, model: keras.Model, specs: dict[str, Any]
+) -> dict[str, Any]:
     """Write one graph, and return the shapes and types of its outputs."""
     weights = {f"weight{i:04}": tf.TensorSpec(w.shape) for i, w in enumerate(model.weights)}
-    signature = [tf.TensorSpec(s.shape, s.dtype, name) for name, s in (specs | weights).items()]
+    signature = [tf.TensorSpec(s.shape, s.dtype, key) for key, s in (specs | weights).items()]
 
     @tf.function(input_signature=signature, autograph=False)
     def traced(*args: tf.Tensor) -> Tensors:
@@ -114,7 +117,7 @@ def export(function: Callable, model: keras.Model, specs: dict[str, Any]) -> dic
 
     proto, _ = tf2onnx.convert.from_function(traced, signature, opset=17)
     graph = proto.graph
-    used = {name for node in graph.node for name in node.input}
+    used = {key for node in graph.node for key in node.input}
     for given in list(graph.input):
         if given.name in weights or given.name not in used:
             graph.input.remove(given)
@@ -122,7 +125,7 @@ def export(function: Callable, model: keras.Model, specs: dict[str, Any]) -> dic
             stored = graph.initializer.add(name=given.name, dims=weights[given.name].shape)
             stored.data_type, stored.data_location = stored.FLOAT, stored.EXTERNAL
             stored.external_data.add(key="location", value="none")
-    onnx.save(proto, GRAPHS / f"{function.__name__}.onnx")
+    onnx.save(proto, GRAPHS / f"{name}.onnx")
     return traced.get_concrete_function().structured_outputs
 
 
@@ -141,8 +144,8 @@ def main() -> None:
     GRAPHS.mkdir(exist_ok=True)
     # The first of these would hide layer normalisation from ONNX Runtime.
     tf2onnx.optimizer._optimizers.pop("global_pool_optimizer")
-    closeups = network()
-    export(classify, closeups, {"cuts": spec(closeups.input_shape)})
+    for name, small in (("labels", train_closeups.network()), ("wedges", train_wedges.network())):
+        export(name, classify, small, {"cuts": spec(small.input_shape)})
     with (
         patch("keras.ops.shape", shape),
         patch("bms_course.attention.masked_softmax", softmax_over_ink),
@@ -151,8 +154,10 @@ def main() -> None:
         patch("keras.layers.LayerNormalization.call", normalised),
         patch("bms_course.patches.PatchEmbedding.call", convolved),
     ):
-        seen = export(encode, model, picture)
-        export(step, model, seen | text | named("cache", [(slots, slots)] * c.decoder_layers))
+        seen = export("encode", encode, model, picture)
+        export(
+            "step", step, model, seen | text | named("cache", [(slots, slots)] * c.decoder_layers)
+        )
     (GRAPHS / "shape.json").write_text(json.dumps(shape_of(*read_model(READER_WEIGHTS))) + "\n")
 
 

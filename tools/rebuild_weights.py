@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import keras
-from train_closeups import PICTURES, STEPS, train_closeups
+import train_closeups as labels
+import train_wedges as wedges
 
 from bms_course.demo import draw_demo_records
 from bms_course.drawing import RECIPES, drawings
@@ -34,7 +35,11 @@ def main() -> None:
 
     varied = drawings(8000 // shrink, replace(RECIPES["varied"], shrunk=False), 5, held_out)
     train_scale([*varied, *drawings(1000 // shrink, RECIPES["small"], 5)], assets / "scale.npz")
-    train_closeups(assets / "closeups.npz", PICTURES // shrink, STEPS // shrink, held_out)
+    for name, fit, pictures, updates in (
+        ("closeups.npz", labels.train_closeups, labels.PICTURES, labels.STEPS),
+        ("wedges.npz", wedges.train_wedges, wedges.PICTURES, wedges.STEPS),
+    ):
+        fit(assets / name, pictures // shrink, updates // shrink, held_out)
     if not (work / "records").exists():
         draw_demo_records(work / "records", 6000 // shrink)
     train(work / "records", work / "small", *preset("small", steps=steps))
