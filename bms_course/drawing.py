@@ -7,6 +7,7 @@ __all__ = ['RECIPES', 'Drawing', 'roughen', 'draw', 'Recipe', 'paper_drawing', '
 
 # %% ../nbs/api/08_drawing.ipynb #cb1bb327
 import hashlib
+import io
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,10 +26,11 @@ from .files import InputError, PathLike, whole_folder
 from .inchi import skeleton
 from .molecules import invent, with_words
 from .patents import render_patent
-from .pictures import ink_box, resize, to_png
+from .pictures import ink_box, load_picture, resize, to_png
 from .progress import progress
 from .renderers import Rendering, render_indigo, render_rdkit
 from .resuming import claimed
+from .shrinking import for_reading
 from .smiles import drawing_order, to_inchi, walk_of
 from .tables import COLUMNS, Label, drawn_label, write_table
 
@@ -155,6 +157,7 @@ class Recipe:
     shrunk: bool = field(default=True, repr=False)  # False keeps paper pictures as large as drawn
 
 
+_SCALERS = [Image.Resampling[name] for name in ("NEAREST", "BILINEAR", "BICUBIC", "LANCZOS")]
 RECIPES = {
     "competition": Recipe(),
     "small": Recipe(atoms=(5, 10), stereo=False, bond_lengths=(30,)),
@@ -199,6 +202,19 @@ def paper_drawing(
     return drawing
 
 
+def _passed_around(drawing: Drawing, rng: Random) -> Drawing:
+    """As the reader would hold it after a screenshot at another size, perhaps saved as a JPEG."""
+    image = Image.fromarray(255 - drawing.ink)
+    length = round(max(20, drawing.bond_length * rng.choice((1, 2, 0.8 * 3.5 ** rng.random()))))
+    size = np.round(np.multiply(image.size, length / drawing.bond_length)).astype(int)
+    image = image.resize(tuple(size), rng.choice(_SCALERS))
+    lossy = length == drawing.bond_length or rng.random() < 0.25
+    image.save(file := io.BytesIO(), "JPEG" if lossy else "BMP", quality=rng.randint(30, 90))
+    ink, zoom, margin = for_reading(load_picture(file.getvalue()), length)
+    xy = drawing.xy * size / drawing.ink.shape[::-1] * zoom + margin
+    return drawing._replace(ink=ink, xy=xy, bond_length=round(length * zoom))
+
+
 def random_drawing(recipe: Recipe, rng: Random, exclude: Collection[str] = ()) -> Drawing:
     """A drawing of a random molecule whose `skeleton` is not in `exclude`."""
     paper, turned = rng.random() < recipe.paper, rng.random() < recipe.turned
@@ -223,7 +239,8 @@ def random_drawing(recipe: Recipe, rng: Random, exclude: Collection[str] = ()) -
             continue
         overlapping = pdist(drawing.xy).min(initial=np.inf) < 0.25 * drawing.bond_length
         if not overlapping and skeleton(drawing.inchi) not in exclude:
-            return drawing
+            passed = recipe.paper and recipe.shrunk and rng.random() < (0.12 if paper else 0.25)
+            return _passed_around(drawing, rng) if passed else drawing
 
 
 def _batch(

@@ -23,6 +23,7 @@ _LEAST_VOTES = 0.05  # over all the looks; lines of text and charts gather less
 _VETO = 0.15  # the share of the votes for an R group, or for no molecule, that means no answer
 _SURE = 0.7  # the vote for one reading, in each look, that more looks will not overturn
 _LARGE, _SURE_OF_LARGE = 70, 0.85  # past this many atoms, a less sure answer has often lost some
+_SMALL, _SURE_OF_SMALL = 4, 0.85  # a stroke or a curve passes for a molecule of so few carbons
 _HESITATION = 0.2  # the power of the winner's mean probability in the confidence
 _UNCHECKED = 0.002  # the weight of a reading that could not be redrawn, when others could
 _NOWHERE = np.zeros((0, 2))  # the atoms of a reading that is no molecule
@@ -143,13 +144,20 @@ class Votes:
         if not result.inchi:
             return Result(reason=result.reason)
         share = votes / (totals.total() + _NONE_OF_THESE * self.looks)
+        confidence = share * min(1, unweighed[name] / self.looks) ** _HESITATION
         if len(xy) > _LARGE and share < _SURE_OF_LARGE and not self.redraws:
             return Result(reason="is too large for the model to be sure of every atom")
+        if (
+            len(xy) <= _SMALL
+            and set(filter(str.isalpha, text)) == {"C"}
+            and confidence < _SURE_OF_SMALL
+        ):
+            return Result(reason="has too little in it to be sure that it is a molecule")
         rivals = [(spelled[n], v / totals.total()) for n, v in others if v > 0.02 * votes]
         placed = [rival for rival in rivals if len(rival[0].xy)]
         return replace(
             result,
-            confidence=share * min(1, unweighed[name] / self.looks) ** _HESITATION,
+            confidence=confidence,
             text=text,
             xy=xy,
             doubtful=tuple(_doubtful(winner, placed, self.bond_length)),

@@ -2,10 +2,12 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageOps
+from rdkit import Chem
+from rdkit.Chem import Draw
 
 from bms_course.files import InputError
-from bms_course.pictures import find_pictures, load_picture, to_png
+from bms_course.pictures import find_pictures, ink_box, load_picture, to_png
 
 
 def saved(image, kind="PNG", **options):
@@ -35,6 +37,8 @@ WAYS = {
     "palette": lambda ink: saved(Image.fromarray(255 - ink).convert("P"), transparency=255),
     "dark mode": lambda ink: saved(coloured(ink, (220, 220, 220), (30, 30, 40))),
     "blue on cream": lambda ink: saved(coloured(ink, (0, 0, 160), (250, 240, 210)), "BMP"),
+    "red on as bright a green": lambda ink: saved(coloured(ink, (255, 0, 0), (0, 130, 0))),
+    "yellow on white": lambda ink: saved(coloured(ink, (255, 255, 0), (255, 255, 255))),
     "16 bits": lambda ink: saved(Image.fromarray(60000 - ink.astype(np.uint16) * 200)),
     "cmyk": lambda ink: saved(Image.fromarray(255 - ink).convert("CMYK"), "TIFF"),
     "exif": exif_turned,
@@ -90,3 +94,49 @@ def test_a_red_wedge_is_ink_and_not_a_highlight():
     pen.line((5, 90, 195, 90), "black", 2)
     pen.polygon([(20, 40), (150, 20), (150, 60)], "red")
     assert load_picture(image)[40, 130] > 150
+
+
+@pytest.mark.parametrize("pen, paper", [("yellow", "white"), ("#33cccc", "#a0a0a0")])
+def test_a_letter_as_bright_as_the_paper_shows_beside_black_lines(pen, paper):
+    image = Image.new("RGBA", (100, 100), paper)
+    ImageDraw.Draw(image).line((10, 10, 90, 30), "black", 2)
+    ImageDraw.Draw(image).line((10, 50, 90, 70), pen, 2)
+    assert load_picture(image)[60, 50] > 80
+
+
+def titled(page):
+    page = ImageOps.expand(page, (0, 30, 0, 0), "#303060")
+    ImageDraw.Draw(page).text((5, 5), "Title", font_size=18)
+    return page
+
+
+def round_card(page):
+    corners, dark = Image.new("L", page.size), Image.new("RGB", (700, 500), "#1e1e28")
+    ImageDraw.Draw(corners).rounded_rectangle((0, 0, page.width - 1, page.height - 1), 8, 255)
+    dark.paste(page, (50, 30), corners)
+    return dark
+
+
+SURROUNDS = {  # each with the place (x, y) that it moves the drawing to
+    "border": (lambda page: ImageOps.expand(page, 1, "#cccccc"), (1, 1)),
+    "frame": (lambda page: ImageOps.expand(ImageOps.expand(page, 2), 9, "white"), (11, 11)),
+    "title bar": (titled, (0, 30)),
+    "side bar": (lambda page: ImageOps.expand(page, (40, 0, 0, 0), "#202020"), (40, 0)),
+    "narrow dark page": (lambda page: ImageOps.expand(page, 12, "#202020"), (12, 12)),
+    "wide grey page": (lambda page: ImageOps.expand(page, 300, "grey"), (300, 300)),
+    "round card": (round_card, (50, 30)),
+}
+
+
+@pytest.mark.parametrize("surround, corner", SURROUNDS.values(), ids=SURROUNDS)
+def test_what_surrounds_a_screenshot_is_not_ink(molecule, surround, corner):
+    ink = load_picture(surround(Image.fromarray(255 - molecule.ink).convert("RGB")))
+    drawing = np.argwhere(np.pad(molecule.ink[3:-3, 3:-3], 3)) + corner[::-1]
+    assert ink[*drawing.T].min() == 255 and np.count_nonzero(ink) <= np.count_nonzero(molecule.ink)
+
+
+@pytest.mark.parametrize("smiles", ["C1CCC1", "C1=CCC1", "OC1CCC1", "NC1CC1", "CC#CC", "C#C"])
+def test_a_molecule_with_straight_sides_and_no_margin_is_not_a_frame(smiles):
+    ink = 255 - np.asarray(Draw.MolToImage(Chem.MolFromSmiles(smiles)).convert("L"))
+    ink = ink[ink_box(ink)]
+    assert ((load_picture(255 - ink) > 100) >= (ink > 100)).all()

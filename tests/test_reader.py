@@ -91,6 +91,12 @@ def test_hashed_wedges_are_not_taken_for_r_groups(size):
     assert [r.inchi for r in results] == [Chem.MolToInchi(Chem.MolFromSmiles(s)) for s in molecules]
 
 
+def test_a_ruled_line_is_not_a_molecule_but_a_zigzag_is():
+    rule = Image.new("L", (300, 300), 255)
+    ImageDraw.Draw(rule).line((0, 150, 300, 150), 0, 2)
+    assert [r.smiles for r in bms_course.read([rule, by_rdkit("CCCC", (300, 300))])] == ["", "CCCC"]
+
+
 def test_what_cannot_be_read_gets_a_reason_and_spares_the_rest(ibuprofen, tmp_path):
     page = Image.new("L", (420, 130), 255)
     ImageDraw.Draw(page).text((10, 10), "There is no molecule in these words.\n" * 5, font_size=20)
