@@ -109,12 +109,17 @@ class Closeups:
         self.most = np.array([ATOMS[token] for token in self.tokens])  # bonds that each can have
         self.least = np.array([2 * (token[1:-1] in LINKS | ROWS) for token in self.tokens])
 
-    def check(self, ink: np.ndarray, text: str, xy: np.ndarray, bond_length: float) -> Checked:
-        """A second opinion on a reading, whose atoms are at `xy` in the pixels of `ink`."""
+    def check(
+        self, ink: np.ndarray, text: str, xy: np.ndarray, bond_length: float, carbons: bool = True
+    ) -> Checked:
+        """A second opinion on a reading, whose atoms are at `xy` in the pixels of `ink`.
+
+        `carbons` looks at those outside rings too, since a bare corner may be a * or in brackets.
+        """
         if (walk := walk_of(text)) is None or NOTHING in walk.atoms:
             return Checked(text)
         image = Image.fromarray(ink)
-        atoms, turns = self._labels(image, walk, xy, bond_length)
+        atoms, turns = self._labels(image, walk, xy, bond_length, carbons)
         bonds = self._wedges(image, walk, xy, bond_length)
         choices = *atoms.values(), *bonds.values()
         tokens = ({i: choice.token for i, choice in part.items()} for part in (atoms, bonds))
@@ -122,12 +127,13 @@ class Closeups:
         return Checked(respelled(text, *tokens), chance, unchanged, turns)
 
     def _labels(
-        self, image: Image.Image, walk: Walk, xy: np.ndarray, bond_length: float
+        self, image: Image.Image, walk: Walk, xy: np.ndarray, bond_length: float, carbons: bool
     ) -> tuple[dict[int, _Choice], int]:
-        """Look at every atom but the carbons of rings. A bare corner may be inside brackets."""
         unseen = {atom for path in walk.ring_paths() for atom in path}
         unseen.update(np.flatnonzero((cdist(xy, xy) < _NEAR * bond_length).sum(1) > 1).tolist())
-        atoms = [i for i, token in enumerate(walk.atoms) if token != "C" or i not in unseen]
+        atoms = [
+            i for i, token in enumerate(walk.atoms) if token != "C" or (carbons and i not in unseen)
+        ]
         if not atoms:
             return {}, 0
         cuts = np.stack([closeup(image, xy[i, 0], xy[i, 1], bond_length) for i in atoms])

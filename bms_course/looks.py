@@ -170,11 +170,14 @@ class Reader(Predictor):
 
     def _checked(self, reading: Result, case: _Case, look: Look) -> Iterator[Result]:
         """The reading and, if close-ups correct it, the correction. They share its confidence."""
-        if not self.closeups or reading.xy is None or case.is_competition(reading, look):
+        competition = bool(self.closeups) and case.is_competition(reading, look)
+        if not self.closeups or reading.xy is None or (competition and not case.votes.looks):
             yield reading
             return
         ink = np.rot90(case.ink, look.quarter_turns)
-        checked = self.closeups.check(ink, reading.text, reading.xy, case.bond_length)
+        checked = self.closeups.check(
+            ink, reading.text, reading.xy, case.bond_length, not competition
+        )
         if not case.votes.looks:
             case.turns = checked.turns
         yield replace(reading, confidence=reading.confidence * checked.unchanged)

@@ -55,10 +55,11 @@ def test_letters_on_their_sides_show_the_turn(closeups, drawn, turns):
     assert closeups.check(np.rot90(drawn.ink, turns), drawn.smiles, xy, 32).turns == turns
 
 
-def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn):
+@pytest.mark.parametrize("carbons, skipped", [(True, 6), (False, 9)])
+def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn, carbons, skipped):
     with patch.object(closeups, "labels", wraps=closeups.labels) as graph:
-        closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32)
-    assert len(graph.call_args.args[0]["cuts"]) == len(drawn.xy) - 6
+        closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32, carbons)
+    assert len(graph.call_args.args[0]["cuts"]) == len(drawn.xy) - skipped
 
 
 def test_a_correction_leaves_the_first_reading_its_share(closeups, drawn):

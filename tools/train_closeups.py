@@ -2,7 +2,8 @@
 
     python tools/train_closeups.py -o FILE [--pictures N] [--steps N] [--exclude TABLE]...
 
-The defaults made the shipped weights, in about 40 minutes of two CPU cores.
+The defaults take a little over an hour of two CPU cores. The model card says how the shipped
+weights differ.
 """
 
 from collections import Counter
