@@ -19,7 +19,17 @@ from scipy.spatial.distance import cdist
 from .exported import Graph
 from .files import load_arrays
 from .settings import ASSETS
-from .smiles import ATOMS, LINKS, NOTHING, PLACEHOLDER, ROWS, Walk, respelled, walk_of
+from bms_course.smiles import (
+    ABBREVIATIONS,
+    ATOMS,
+    LINKS,
+    NOTHING,
+    PLACEHOLDER,
+    ROWS,
+    Walk,
+    respelled,
+    walk_of,
+)
 
 CLOSEUP_WEIGHTS, WEDGE_WEIGHTS = ASSETS / "closeups.npz", ASSETS / "wedges.npz"
 HEIGHT, WIDTH = 32, 128  # of a label's close-up, in pixels; the height is one bond length
@@ -27,10 +37,10 @@ BOND_HEIGHT, BOND_WIDTH = 24, 48  # of a bond's; the bond is the middle two thir
 TURNS, TURN_SHARES = (0, 1, -1), (0.86, 0.07, 0.07)  # anticlockwise, and how often in training
 WEDGES = "", ">", "<", ":>", ":<"  # a wavy line fixes nothing, so it counts as plain
 # The odds that the translator has missed an R group, or misread any other label or bond.
-_MISSED, _MISREAD = 0.3, 0.05
+_MISSED, _MISREAD = 0.5, 0.05
 _FLOOR = 0.003  # a classifier is never trusted to rule out the translator's choice further
 _SIDEWAYS = 4  # the evidence, as log-odds, that shows the letters to lie on their sides
-_NEAR = 0.3  # in bond lengths; the translator puts an atom with no ink on its neighbour
+_NEAR = 0.4  # in bond lengths; an atom so near another has no ink, or is pointed at badly
 
 # %% ../nbs/api/22_closeups.ipynb #7ad87ed6
 def _cut(ink: Image.Image, middle: complex, step: complex, height: int, width: int) -> np.ndarray:
@@ -106,20 +116,22 @@ class Closeups:
         self.wedges = Graph("wedges", [weights[name] for name in sorted(weights)])
         self.tokens: list[str] = header["tokens"]
         self.odds = np.array([_MISSED if t == PLACEHOLDER else _MISREAD for t in self.tokens])
+        words = {PLACEHOLDER[1:-1], *ABBREVIATIONS, *LINKS, *ROWS}
+        self.words = np.array([token[1:-1] in words for token in self.tokens])
         self.most = np.array([ATOMS[token] for token in self.tokens])  # bonds that each can have
         self.least = np.array([2 * (token[1:-1] in LINKS | ROWS) for token in self.tokens])
 
     def check(
-        self, ink: np.ndarray, text: str, xy: np.ndarray, bond_length: float, carbons: bool = True
+        self, ink: np.ndarray, text: str, xy: np.ndarray, bond_length: float, plain: bool = False
     ) -> Checked:
         """A second opinion on a reading, whose atoms are at `xy` in the pixels of `ink`.
 
-        `carbons` looks at those outside rings too, since a bare corner may be a * or in brackets.
+        A `plain` picture, such as the competition's, is known to have no words and no R groups.
         """
         if (walk := walk_of(text)) is None or NOTHING in walk.atoms:
             return Checked(text)
         image = Image.fromarray(ink)
-        atoms, turns = self._labels(image, walk, xy, bond_length, carbons)
+        atoms, turns = self._labels(image, walk, xy, bond_length, plain)
         bonds = self._wedges(image, walk, xy, bond_length)
         choices = *atoms.values(), *bonds.values()
         tokens = ({i: choice.token for i, choice in part.items()} for part in (atoms, bonds))
@@ -127,12 +139,16 @@ class Closeups:
         return Checked(respelled(text, *tokens), chance, unchanged, turns)
 
     def _labels(
-        self, image: Image.Image, walk: Walk, xy: np.ndarray, bond_length: float, carbons: bool
+        self, image: Image.Image, walk: Walk, xy: np.ndarray, bond_length: float, plain: bool
     ) -> tuple[dict[int, _Choice], int]:
-        unseen = {atom for path in walk.ring_paths() for atom in path}
-        unseen.update(np.flatnonzero((cdist(xy, xy) < _NEAR * bond_length).sum(1) > 1).tolist())
+        """A carbon outside a ring is looked at too, since its corner may be a * or in brackets."""
+        in_rings = {atom for path in walk.ring_paths() for atom in path}
+        crowded = (cdist(xy, xy) < _NEAR * bond_length).sum(1) > 1
         atoms = [
-            i for i, token in enumerate(walk.atoms) if token != "C" or (carbons and i not in unseen)
+            i
+            for i, token in enumerate(walk.atoms)
+            if not (token == "C" and (plain or i in in_rings))
+            and not (token in ("C", "[H]") and crowded[i])
         ]
         if not atoms:
             return {}, 0
@@ -141,7 +157,7 @@ class Closeups:
         choices = {}
         for i, seen in zip(atoms, special.softmax(labels, axis=1)):
             bonds = ATOMS[walk.atoms[i]] - walk.room[i]
-            odds = self.odds * (self.least <= bonds) * (bonds <= self.most)
+            odds = self.odds * (self.least <= bonds) * (bonds <= self.most) * ~(self.words & plain)
             choices[i] = _chosen(self.tokens, walk.atoms[i], seen, odds)
         evidence = special.log_softmax(turns - np.log(TURN_SHARES), axis=1).clip(-6).sum(0)
         return choices, TURNS[evidence.argmax()] if evidence.max() > evidence[0] + _SIDEWAYS else 0

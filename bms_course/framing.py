@@ -13,7 +13,8 @@ import numpy as np
 
 from .files import InputError
 from .lean import Config, cut_patches
-from .pictures import FAINT, ink_box, resize
+from .paper import FAINT
+from .pictures import ink_box, resize
 from .scale import estimate_bond_length
 
 Arrays = dict[str, np.ndarray]

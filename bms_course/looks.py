@@ -175,9 +175,7 @@ class Reader(Predictor):
             yield reading
             return
         ink = np.rot90(case.ink, look.quarter_turns)
-        checked = self.closeups.check(
-            ink, reading.text, reading.xy, case.bond_length, not competition
-        )
+        checked = self.closeups.check(ink, reading.text, reading.xy, case.bond_length, competition)
         if not case.votes.looks:
             case.turns = checked.turns
         yield replace(reading, confidence=reading.confidence * checked.unchanged)

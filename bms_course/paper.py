@@ -44,20 +44,6 @@ def _planes(image: Image.Image) -> list[Image.Image]:
     return _laid_on(planes, paper, alpha)
 
 
-def _ink(planes: list[Image.Image]) -> np.ndarray:
-    counts = np.array([plane.histogram() for plane in planes])
-    paper = (counts.cumsum(1) < counts[0].sum() / 2).sum(1)
-    contrast = paper[:, None] - np.arange(256.0)
-    contrast[0] *= -1 if counts[0] @ contrast[0] ** 3 < 0 else 1
-    contrast[1:] = _COLOUR * abs(contrast[1:])
-    strongest = max(contrast[counts > 0].max(), 64)  # never blow faint noise up into ink
-    tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8).tolist()
-    ink = np.array(planes[0].point(tables[0]))
-    for plane, table in zip(planes[1:], tables[1:]):
-        np.maximum(ink, np.asarray(plane.point(table)), out=ink)
-    return ink
-
-
 def _without_tints(ink: np.ndarray) -> np.ndarray:
     """Take away highlights and shadows: whatever is paler than the lines, and much wider."""
     counts = np.array(Image.fromarray(ink).histogram())
@@ -70,6 +56,21 @@ def _without_tints(ink: np.ndarray) -> np.ndarray:
     tint = ndimage.maximum_filter(ndimage.minimum_filter(ink, size), size + 2)
     tint[(tint >= _TINT) | (tint < FAINT // 2)] = 0
     return ((np.maximum(ink, tint) - tint) * np.uint16(255) // (255 - tint)).astype(np.uint8)
+
+
+def _ink(planes: list[Image.Image]) -> np.ndarray:
+    counts = np.array([plane.histogram() for plane in planes])
+    paper = (counts.cumsum(1) < counts[0].sum() / 2).sum(1)
+    contrast = paper[:, None] - np.arange(256.0)
+    contrast[0] *= -1 if counts[0] @ contrast[0] ** 3 < 0 else 1
+    contrast[1:] = _COLOUR * abs(contrast[1:])
+    strongest = max(contrast[counts > 0].max(), 64)  # never blow faint noise up into ink
+    tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8).tolist()
+    bright, *colours = (np.array(plane.point(table)) for plane, table in zip(planes, tables))
+    ink = _without_tints(bright)
+    if colours and ((either := np.maximum(bright, np.maximum(*colours))) > bright).any():
+        return np.maximum(ink, _without_tints(either))  # a yellow letter may lie on a yellow tint
+    return ink
 
 # %% ../nbs/api/04_paper.ipynb #e7fed7a0
 def inked_box(solid: np.ndarray) -> Box | None:
@@ -127,11 +128,11 @@ def _own_paper(ink: np.ndarray) -> np.ndarray | None:
 def ink_of(image: Image.Image) -> np.ndarray:
     """The picture as an ink array of the same size."""
     planes = _planes(image)
-    ink, paper = _without_tints(_ink(planes)), np.True_
+    ink, paper = _ink(planes), np.True_
     for _ in range(3):  # a frame may lie within a card, within a frame
         if (own := _own_paper(ink)) is None or not (paper := paper & own).any():
             break
         mask = Image.fromarray(paper)
         planes = _laid_on(planes, [int(np.argmax(p.histogram(mask))) for p in planes], mask)
-        ink = _without_tints(_ink(planes))
+        ink = _ink(planes)
     return ink

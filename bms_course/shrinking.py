@@ -10,7 +10,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from .pictures import FAINT, zoomed
+from .paper import FAINT
+from .pictures import zoomed
 
 _LONG_BOND, _SHRUNK_BOND = 46, 33  # pixels
 _TINY, _USUAL = 0.23, 0.31  # heights of a capital, in bond lengths

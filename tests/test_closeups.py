@@ -55,11 +55,18 @@ def test_letters_on_their_sides_show_the_turn(closeups, drawn, turns):
     assert closeups.check(np.rot90(drawn.ink, turns), drawn.smiles, xy, 32).turns == turns
 
 
-@pytest.mark.parametrize("carbons, skipped", [(True, 6), (False, 9)])
-def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn, carbons, skipped):
+@pytest.mark.parametrize("plain, skipped", [(False, 6), (True, 9)])
+def test_bare_corners_are_looked_at_unless_they_are_in_a_ring(closeups, drawn, plain, skipped):
     with patch.object(closeups, "labels", wraps=closeups.labels) as graph:
-        closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32, carbons)
+        closeups.check(drawn.ink, drawn.smiles, drawn.xy, 32, plain)
     assert len(graph.call_args.args[0]["cuts"]) == len(drawn.xy) - skipped
+
+
+def test_a_plain_picture_is_never_given_an_r_group(closeups):
+    drawn = draw("Nc1ccc(Br)cc1C(=O)NCCO", 32, style="indigo", seed=1, r_groups=True)
+    misread = drawn.smiles.replace("[R]", "F")
+    assert closeups.check(drawn.ink, misread, drawn.xy, 32).text == drawn.smiles != misread
+    assert "[R]" not in closeups.check(drawn.ink, misread, drawn.xy, 32, plain=True).text
 
 
 def test_a_correction_leaves_the_first_reading_its_share(closeups, drawn):

@@ -104,6 +104,16 @@ def test_a_letter_as_bright_as_the_paper_shows_beside_black_lines(pen, paper):
     assert load_picture(image)[60, 50] > 80
 
 
+def test_a_dark_yellow_letter_shows_through_a_yellow_highlight():
+    image = Image.new("RGB", (200, 200), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((5, 40, 95, 90), "yellow")
+    pen.line((10, 10, 90, 30), "black", 2)
+    pen.line((10, 50, 90, 70), "#cccc00", 2)
+    ink = load_picture(image)
+    assert ink[60, 50] > 45 and ink[85, 50] == 0
+
+
 def titled(page):
     page = ImageOps.expand(page, (0, 30, 0, 0), "#303060")
     ImageDraw.Draw(page).text((5, 5), "Title", font_size=18)
