@@ -6,6 +6,8 @@
 __all__ = ['FAINT', 'Box', 'inked_box', 'ink_of']
 
 # %% ../nbs/api/04_paper.ipynb #36826421
+from functools import reduce
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
@@ -35,6 +37,8 @@ def _planes(image: Image.Image) -> list[Image.Image]:
         return [image.convert("L"), *image.convert("YCbCr").split()[1:]]
     image = image.convert("RGBA")
     planes, alpha = _planes(image.convert("RGB")), image.getchannel("A")
+    if alpha.getextrema()[0] == 255:  # as in most screenshots
+        return planes
     seen = np.array([plane.histogram(alpha) for plane in planes])
     count = seen[0].sum()
     if count > image.width * image.height / 4 and seen[0].max() > count / 2:
@@ -68,9 +72,10 @@ def _ink(planes: list[Image.Image]) -> np.ndarray:
     tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8).tolist()
     bright, *colours = (np.array(plane.point(table)) for plane, table in zip(planes, tables))
     ink = _without_tints(bright)
-    if colours and ((either := np.maximum(bright, np.maximum(*colours))) > bright).any():
-        return np.maximum(ink, _without_tints(either))  # a yellow letter may lie on a yellow tint
-    return ink
+    if not colours:
+        return ink
+    either = reduce(np.maximum, colours, bright)
+    return np.maximum(ink, _without_tints(either))  # a yellow letter may lie on a yellow tint
 
 # %% ../nbs/api/04_paper.ipynb #e7fed7a0
 def inked_box(solid: np.ndarray) -> Box | None:

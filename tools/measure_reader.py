@@ -16,7 +16,7 @@ import pandas as pd
 from bms_course.course import quiet_start
 from bms_course.errors import OUTCOMES, Answer, outcomes, surest
 from bms_course.files import InputError, some, whole_file
-from bms_course.pictures import Picture, find_pictures, load_picture
+from bms_course.pictures import Picture, find_pictures, load_picture, zoomed
 from bms_course.tables import read_labels
 
 DRAWN_SEED = 15  # the sample pictures have the seed 0
@@ -27,6 +27,7 @@ def parse(args: Sequence[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("folders", nargs="*", type=Path, metavar="FOLDER", help="holds images/ and labels.csv")
     add("--turn", action="store_true", help="turn a quarter, left and right by turns: NAME-turned")
+    add("--double", action="store_true", help="enlarge to twice the size: NAME-doubled")
     add("--drawn", type=int, default=0, metavar="N", help="add a set of N fresh pictures: drawn")
     add("--model", type=Path, metavar="RUN", help="a run folder; default: the shipped reader")
     add("--answers", type=Path, metavar="TABLE", help="mark this output of `predict --details`")
@@ -34,8 +35,8 @@ def parse(args: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(args)
     if options.drawn < 0 or not (options.folders or options.drawn):
         parser.error("give a FOLDER, or --drawn with a positive number")
-    if options.answers and (options.turn or options.drawn or options.model):
-        parser.error("--answers reads no picture, so it cannot go with --turn, --drawn or --model")
+    if options.answers and (options.turn or options.double or options.drawn or options.model):
+        parser.error("--answers reads no picture, so it goes only with folders and -o")
     if options.model and options.output == OUTCOMES:
         parser.error("--model needs -o, or it would replace the shipped reader's tables")
     names = [folder.resolve().name for folder in options.folders] + ["drawn"] * bool(options.drawn)
@@ -107,9 +108,11 @@ def measure(options: argparse.Namespace) -> None:
         sets["drawn"] = list(pngs), [label.inchi for label in labels]
     for name, (pictures, truths) in sets.items():
         start = time.perf_counter()
+        pictures = (zoomed(load_picture(p), 2) for p in pictures) if options.double else pictures
         results = list(predictor(turned(pictures) if options.turn else pictures))
         seconds = time.perf_counter() - start
-        report(name + "-turned" * options.turn, outcomes(results, truths), options.output, seconds)
+        name += "-doubled" * options.double + "-turned" * options.turn
+        report(name, outcomes(results, truths), options.output, seconds)
 
 
 def main(*args: str) -> None:
