@@ -27,7 +27,7 @@ def attention(
 
     Returns the output [..., queries, depth] and the weights [..., queries, keys].
     """
-    scores = ops.einsum("...qd,...kd->...qk", queries * queries.shape[-1] ** -0.5, keys)
+    scores = ops.matmul(queries * queries.shape[-1] ** -0.5, ops.swapaxes(keys, -1, -2))
     if bias is not None:
         scores = scores + ops.cast(bias, scores.dtype)
     weights = masked_softmax(scores, mask)

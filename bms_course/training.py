@@ -127,18 +127,19 @@ def fit(
 
     Returns the log, with a row for each check. `run` keeps the latest state and the best weights.
     """
-    plan, log = trainer.plan, run.restore(trainer.model, trainer.optimizer)
-    step = int(log[-1]["step"]) if log else 0
-    stream = batches(step)
-    with progress("training", total=plan.steps, done=step) as bar:
-        while step < plan.steps and not (log and 0 < plan.patience <= checks_since_best(log)):
-            recent = []
-            for _ in range(min(plan.check_every - step % plan.check_every, plan.steps - step)):
-                recent.append(trainer.step(next(stream)))
-                step += 1
-                bar.set_postfix(recent[-1], refresh=False)
-                bar.update()
-            means = {name: float(np.mean([row[name] for row in recent])) for name in recent[0]}
-            log.append({"step": step, **means, **validate()})
-            run.save(trainer.model, trainer.optimizer, log, best=checks_since_best(log) == 0)
+    with run.claimed():
+        plan, log = trainer.plan, run.restore(trainer.model, trainer.optimizer)
+        step = int(log[-1]["step"]) if log else 0
+        stream = batches(step)
+        with progress("training", total=plan.steps, done=step) as bar:
+            while step < plan.steps and not (log and 0 < plan.patience <= checks_since_best(log)):
+                recent = []
+                for _ in range(min(plan.check_every - step % plan.check_every, plan.steps - step)):
+                    recent.append(trainer.step(next(stream)))
+                    step += 1
+                    bar.set_postfix(recent[-1], refresh=False)
+                    bar.update()
+                means = {name: float(np.mean([row[name] for row in recent])) for name in recent[0]}
+                log.append({"step": step, **means, **validate()})
+                run.save(trainer.model, trainer.optimizer, log, best=checks_since_best(log) == 0)
     return log

@@ -7,16 +7,16 @@ __all__ = ['KeysValues', 'Recall', 'PRESETS', 'View', 'DecoderLayer', 'Decoder',
            'MODEL_VERSION', 'Config', 'read_model']
 
 # %% ../nbs/08_decoder.ipynb #a93bf8c5
-# Cells marked `lean` go to a module that loads no Keras. This lesson's module offers them too.
-from .lean import MODEL_VERSION, Config, read_model
+from .config import MODEL_VERSION, Config, check_layers, read_model
 
 _all_ = ["MODEL_VERSION", "Config", "read_model"]
 
-# %% ../nbs/08_decoder.ipynb #95554da7
+# %% ../nbs/08_decoder.ipynb #ea51e388
+import inspect
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -24,7 +24,7 @@ from keras import ops
 
 from .attention import MultiHeadAttention
 from .encoder import Encoder, FeedForward, Residual, final_norm
-from .files import InputError, PathLike, load_arrays, save_arrays
+from .files import InputError, PathLike, save_arrays
 from .inchi import INCHI_TOKENS, SPECIAL, Tokenizer
 from .masking import combined_mask, key_mask
 from .patches import LearnedPositions, PatchEmbedding, Tensor
@@ -174,6 +174,7 @@ class Translator(keras.Model):
         self.head = keras.layers.Dense(len(self.tokenizer), dtype="float32")
         self.built = True
         self(self._blank_batch())  # Keras makes a layer's weights when it first sees an input
+        self._stock_layers = "\n".join(filter(_is_stock, _layer_names(self)))
 
     def encode(self, batch: dict[str, Tensor], training: bool = False) -> dict[str, Any]:
         """All that the decoder needs from `patches`, `cells` and `patch_mask`."""
@@ -235,13 +236,36 @@ class Translator(keras.Model):
             **(self.pointer.blank_inputs() if self.pointer else {}),
         }
 
+    def custom_layers(self) -> list[str]:
+        """The layers that the config alone would not build, such as one that you swapped in."""
+        return sorted(Counter(_layer_names(self)) - Counter(self._stock_layers.split("\n")))
+
     def get_config(self) -> dict[str, Any]:
-        return {"config": asdict(self.config), "tokens": self.tokenizer.tokens[len(SPECIAL) :]}
+        tokens, custom = self.tokenizer.tokens[len(SPECIAL) :], self.custom_layers()
+        return {"config": asdict(self.config), "tokens": tokens, "custom_layers": custom}
 
     @classmethod
     def from_config(cls, saved: dict[str, Any]) -> "Translator":
-        page = saved["config"]["page"]
-        return cls(Config(**{**saved["config"], "page": page and tuple(page)}), saved["tokens"])
+        model = cls(Config.from_dict(saved["config"]), saved["tokens"])
+        check_layers(saved, model.custom_layers(), "the model")
+        return model
+
+
+def _layer_names(model: keras.Model) -> list[str]:
+    """Each layer as "module.Class", with its activation, and a mark if it has a new `call`."""
+    names = []
+    for layer in model._flatten_layers():
+        kind, call = type(layer), inspect.unwrap(layer.call)
+        activation = getattr(getattr(layer, "activation", None), "__name__", "")
+        changed = getattr(call, "__func__", call) is not inspect.unwrap(kind.call)
+        module = "keras" if kind.__module__.startswith("keras.") else kind.__module__
+        names.append(f"{module}.{kind.__qualname__} {activation}".strip() + " (changed)" * changed)
+    return names
+
+
+def _is_stock(name: str) -> bool:
+    """Whether one of `_layer_names` comes from Keras, the course, or this lesson's notebook."""
+    return name.startswith(("keras.", "bms_course.", f"{__name__}."))
 
 # %% ../nbs/08_decoder.ipynb #d6bd175d
 def save_model(model: Translator, path: PathLike, dtype: str = "float32") -> None:
@@ -250,12 +274,19 @@ def save_model(model: Translator, path: PathLike, dtype: str = "float32") -> Non
     save_arrays(path, "model", MODEL_VERSION, model.get_config(), weights)
 
 
-def load_model(path: PathLike) -> Translator:
-    """The translator in a file from `save_model`, or the best one in a run folder."""
+def load_model(path: PathLike, into: Translator | None = None) -> Translator:
+    """The translator in a file from `save_model`, or the best one in a run folder.
+
+    A model with custom layers is loaded `into` one that you have built in the same way.
+    """
     header, weights = read_model(path)
+    check_layers(header, into.custom_layers() if into else [], path)
     try:
-        model = Translator.from_config(header)
+        model = into or Translator.from_config(header)
+        tokens = (*SPECIAL, *header["tokens"])
+        if (model.config, model.tokenizer.tokens) != (Config.from_dict(header["config"]), tokens):
+            raise ValueError("`into` has another config or vocabulary")
         model.set_weights([array.astype("float32") for array in weights])
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: its weights do not fit its config") from error
+        raise InputError(f"{path}: its weights do not fit the model's config") from error
     return model

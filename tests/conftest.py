@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Run `bms-course` in this process, so that Keras is imported once for all the tests."""
-    from bms_course.cli import main
+    from bms_course.commands import main
 
     def run(*args):
         monkeypatch.setattr(sys, "argv", ["bms-course", *map(str, args)])

@@ -17,7 +17,7 @@ def assert_refused(outcome, *words):
 
 
 def test_help_loads_no_framework():
-    code = "import sys, bms_course.cli; print({'keras', 'tensorflow', 'jax'} & set(sys.modules))"
+    code = "import sys, bms_course.commands; print({'keras', 'tensorflow', 'jax'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -18,7 +18,7 @@ from bms_course.closeups import (
 )
 from bms_course.drawing import draw
 from bms_course.files import load_arrays
-from bms_course.smiles import respelled, walk_of
+from bms_course.smiles import replace_tokens, walk_of
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,7 @@ def test_a_misread_wedge_is_corrected_unless_it_is_unclear(closeups, style):
         drawn = draw(smiles, 32, seed, noise=False, style=style, oversample=1.8)
         (number,) = (i for i, b in enumerate(walk_of(drawn.smiles).bonds) if b[2] in WEDGES[1:])
         for token in WEDGES:
-            misread = respelled(drawn.smiles, {}, {number: token})
+            misread = replace_tokens(drawn.smiles, {}, {number: token})
             right.append(closeups.check(drawn.ink, misread, drawn.xy, 32).text == drawn.smiles)
     assert np.mean(right) > 0.75  # leaving them alone would score 0.2
 
@@ -92,7 +92,7 @@ def test_a_wavy_bond_is_not_left_as_a_hashed_wedge(closeups):
     for seed in range(6):
         drawn = draw("CCC(O)c1ccccc1", 32, seed, noise=False, style="wavy", oversample=1.8)
         for number in wedge_sites(walk_of(drawn.smiles)):
-            misread = respelled(drawn.smiles, {}, {number: ":>"})
+            misread = replace_tokens(drawn.smiles, {}, {number: ":>"})
             right.append(":" not in closeups.check(drawn.ink, misread, drawn.xy, 32).text)
     assert len(right) > 10 and np.mean(right) > 0.9
 

@@ -10,7 +10,7 @@ from bms_course.inchi import skeleton
 from bms_course.pictures import find_pictures, load_picture
 from bms_course.scale import estimate_bond_length
 from bms_course.settings import SAMPLES
-from bms_course.smiles import Walk, respelled, to_inchi, to_molecule
+from bms_course.smiles import Walk, replace_tokens, to_inchi, to_molecule
 from bms_course.tables import read_labels
 
 
@@ -70,9 +70,9 @@ def test_a_string_of_allowed_tokens_is_the_molecule_that_rdkit_reads(rng):
 
 def test_respelling_changes_only_the_atoms_and_bonds_that_it_names():
     text = "C1=CC(>O)CC:<1.Cl"
-    assert respelled(text, {}, {}) == text
-    assert respelled(text, {3: "N", 6: "Br"}, {0: "", 2: ":>", 5: ""}) == "C1CC(:>N)CC1.Br"
-    assert respelled("C1CC1", {}, {2: "="}) == "C1CC=1"
+    assert replace_tokens(text, {}, {}) == text
+    assert replace_tokens(text, {3: "N", 6: "Br"}, {0: "", 2: ":>", 5: ""}) == "C1CC(:>N)CC1.Br"
+    assert replace_tokens("C1CC1", {}, {2: "="}) == "C1CC=1"
 
 
 def test_what_cannot_be_labelled_is_refused():

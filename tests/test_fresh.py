@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 
 from bms_course.drawing import RECIPES
-from bms_course.fresh import decoy, fresh_batches
+from bms_course.fresh import decoy, online_batches
 from bms_course.inchi import Tokenizer
 from bms_course.pointer import pointer_labels
 from bms_course.smiles import NOTHING, PLACEHOLDER, SMILES_TOKENS, walk_of
@@ -24,7 +24,7 @@ TOKENIZER = Tokenizer(SMILES_TOKENS)
 def test_a_resumed_stream_gives_the_batches_that_an_unbroken_one_gives():
     def batches(start, count):
         tiniest = replace(RECIPES["small"], atoms=(4, 8), bond_lengths=(15,))
-        stream = fresh_batches(tiniest, PRESETS["demo"], TOKENIZER, 32, seed=1, start=start)
+        stream = online_batches(tiniest, PRESETS["demo"], TOKENIZER, 32, seed=1, start=start)
         with closing(stream):
             return list(islice(stream, count))
 
@@ -62,11 +62,11 @@ def test_a_killed_run_leaves_no_folder_of_pictures(tmp_path):
     code = """
 import os, signal
 from bms_course.drawing import RECIPES
-from bms_course.fresh import fresh_batches
+from bms_course.fresh import online_batches
 from bms_course.inchi import Tokenizer
 from bms_course.smiles import SMILES_TOKENS
 from bms_course.translator import PRESETS
-batches = fresh_batches(RECIPES["small"], PRESETS["demo"], Tokenizer(SMILES_TOKENS), 8)
+batches = online_batches(RECIPES["small"], PRESETS["demo"], Tokenizer(SMILES_TOKENS), 8)
 next(batches)
 print(*[name for name in os.listdir(os.environ["TMPDIR"]) if name.startswith("tmp")], flush=True)
 os.kill(os.getpid(), signal.SIGKILL)

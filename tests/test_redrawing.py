@@ -1,4 +1,4 @@
-"""Readings are weighed by how well Indigo's layout and the competition's margins fit them."""
+"""Readings are score_variants by how well Indigo's layout and the competition's margins fit them."""
 
 from random import Random
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from rdkit import Chem
 
-from bms_course.redrawing import weighed
+from bms_course.redrawing import score_variants
 from bms_course.renderers import render_indigo
 from bms_course.results import Result
 from bms_course.smiles import drawing_order, to_inchi
@@ -45,34 +45,34 @@ TOLYL = "Cc1ccc(cc1)C(=O)NCCO"
 
 @pytest.mark.parametrize("turns", [0, 1, 3])
 def test_the_true_reading_fits_however_the_page_is_turned(turns):
-    first, *variants = weighed(*framed(TOLYL, turns=turns))
+    first, *variants = score_variants(*framed(TOLYL, turns=turns))
     assert first.weight == 1 and all(variant.weight < 0.2 for variant in variants)
     assert first.turns % 4 == turns
 
 
 def test_another_layout_of_the_same_molecule_does_not_fit():
     page, text, xy, inchi = framed(TOLYL)
-    assert weighed(page, text, (page.shape[1], 0) + xy * (-1, 1), inchi)[0].weight < 0.05
+    assert score_variants(page, text, (page.shape[1], 0) + xy * (-1, 1), inchi)[0].weight < 0.05
 
 
 @pytest.mark.parametrize("turns", [0, 1])
 def test_a_methyl_that_left_no_ink_is_found(turns):
     smiles = "CCCCCCc1ccccc1C"
-    found = weighed(*framed(smiles, level_methyl, turns))
+    found = score_variants(*framed(smiles, level_methyl, turns))
     weights = {variant.inchi: variant.weight for variant in found[1:]}
     assert weights[inchi_of(smiles)] == max(weights.values()) > found[0].weight
 
 
 def test_no_methyl_is_added_where_there_is_ink():
     page, *reading = framed("CCCCCCc1ccccc1C", level_methyl)
-    assert len(weighed(page + 255, *reading)) == 1
+    assert len(score_variants(page + 255, *reading)) == 1
 
 
 def test_a_page_with_other_margins_or_bonds_is_not_judged():
     page, text, xy, inchi = framed(TOLYL)
-    assert weighed(np.pad(page, 60), text, xy + 60, inchi) is None
-    assert weighed(page[20:-20, 20:-20], text, xy - 20, inchi) is None
-    assert weighed(np.zeros(np.multiply(page.shape, 2)), text, 2 * xy, inchi) is None
+    assert score_variants(np.pad(page, 60), text, xy + 60, inchi) is None
+    assert score_variants(page[20:-20, 20:-20], text, xy - 20, inchi) is None
+    assert score_variants(np.zeros(np.multiply(page.shape, 2)), text, 2 * xy, inchi) is None
 
 
 def votes_for(*looks):

@@ -11,7 +11,7 @@ import pytest
 from keras import ops
 
 from bms_course.data import as_rows, read_records
-from bms_course.jobs import as_saved, train
+from bms_course.jobs import preset_of_run, train
 from bms_course.pictures import load_picture
 from bms_course.runs import Run
 from bms_course.training import Plan, Trainer
@@ -62,6 +62,6 @@ def test_run_folder(tmp_path):
 
 def test_a_run_carries_on_with_its_own_settings_and_vocabulary(tmp_path):
     shutil.copytree(STORED / "run", tmp_path / "run")
-    config, plan = as_saved(tmp_path / "run", steps=3)
+    config, plan = preset_of_run(tmp_path / "run", steps=3)
     assert config == load_model(STORED / "run").config
     assert train(STORED / "records", tmp_path / "run", config, plan)[-1]["step"] == 3

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from rdkit import Chem
 
-from bms_course.clutter import with_caption
+from bms_course.clutter import add_caption
 from bms_course.drawing import draw
 from bms_course.files import InputError
 from bms_course.lettering import FONTS
 from bms_course.smiles import ABBREVIATIONS, to_inchi
-from bms_course.words import abbreviated
+from bms_course.words import abbreviate
 
 
 def test_every_font_is_installed():
@@ -25,7 +25,7 @@ def test_every_word_can_be_drawn(word):
     assert any(
         atom.HasProp("abbreviation") and atom.GetProp("abbreviation") == word
         for seed in range(40)
-        for atom in abbreviated(mol, Random(seed)).GetAtoms()
+        for atom in abbreviate(mol, Random(seed)).GetAtoms()
     )
 
 
@@ -61,7 +61,7 @@ def test_positions_stay_on_the_ink_when_a_drawing_is_shrunk(style):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_caption_adds_ink_and_says_where_the_drawing_went(molecule, seed):
-    page, (x, y) = with_caption(molecule.ink, 30, Random(seed))
+    page, (x, y) = add_caption(molecule.ink, 30, Random(seed))
     rows, columns = np.nonzero(molecule.ink)
     assert page[rows + y, columns + x].all()
     assert np.count_nonzero(page) > len(rows)

@@ -23,7 +23,7 @@ import psutil
 from bms_course.pictures import find_pictures
 from bms_course.tables import COLUMNS, read_labels, write_table
 
-COURSE = sys.executable, "-c", "from bms_course.cli import main; main()"
+COURSE = sys.executable, "-c", "from bms_course.commands import main; main()"
 LOOP = """
 import sys, time, bms_course
 for _ in range(2):  # the first pass loads the model
@@ -35,7 +35,8 @@ print(f"{(time.perf_counter() - start) / len(sys.argv[1:]):.3f} s a picture")
 PIPELINE = """
 import itertools, sys, time
 from bms_course.batches import training_batches
-from bms_course.translator import PRESETS, Translator
+from bms_course.translator import PRESETS
+from bms_course.translator import Translator
 stream = training_batches(sys.argv[1], Translator(PRESETS["base"]), 128)
 start = time.perf_counter()
 print(f"{sum(len(b['tokens']) for b in itertools.islice(stream, 18)) / (time.perf_counter() - start):.0f} pictures a second")

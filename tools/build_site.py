@@ -225,7 +225,7 @@ def stage_docs(folder: Path, root: Path) -> list[str]:
         sys.executable,
         "-m",
         "typer",
-        "bms_course.cli",
+        "bms_course.commands",
         "utils",
         "docs",
         "--name=bms-course",

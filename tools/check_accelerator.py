@@ -22,7 +22,7 @@ DEVICES = "from bms_course.distribution import detect; print(detect().replicas, 
 
 
 def course(*args: object) -> None:
-    command = sys.executable, "-c", "from bms_course.cli import main; main()", *map(str, args)
+    command = sys.executable, "-c", "from bms_course.commands import main; main()", *map(str, args)
     if subprocess.call(command) not in (0, 1):
         sys.exit(f"bms-course {args[0]} failed")
 

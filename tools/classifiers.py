@@ -18,7 +18,7 @@ from bms_course.files import InputError
 from bms_course.inchi import skeleton
 from bms_course.molecules import invent
 from bms_course.pictures import load_picture
-from bms_course.shrinking import for_reading
+from bms_course.scale.shrinking import shrink_for_reading
 from bms_course.smiles import Walk, walk_of
 from bms_course.tables import read_skeletons
 
@@ -57,7 +57,7 @@ def as_seen(
         with suppress(InputError, ValueError, RuntimeError):
             drawing = try_drawing()
             if skeleton(drawing.inchi) not in exclude:
-                ink, zoom, margin = for_reading(_worn(drawing.ink, rng), drawing.bond_length)
+                ink, zoom, margin = shrink_for_reading(_worn(drawing.ink, rng), drawing.bond_length)
                 xy, length = drawing.xy * zoom + margin, drawing.bond_length * zoom
                 return Image.fromarray(ink), walk_of(drawing.smiles), xy, length
 

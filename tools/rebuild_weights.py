@@ -13,10 +13,9 @@ import keras
 import train_closeups as labels
 import train_wedges as wedges
 
-from bms_course.demo import draw_demo_records
 from bms_course.drawing import RECIPES, drawings
-from bms_course.jobs import preset, train, train_fresh
-from bms_course.scale import train_scale
+from bms_course.jobs import draw_demo_records, preset, train, train_online
+from bms_course.scale.bond_length import train_scale
 from bms_course.settings import ASSETS
 from bms_course.tables import read_skeletons
 from bms_course.translator import load_model, save_model
@@ -44,7 +43,7 @@ def main() -> None:
         draw_demo_records(work / "records", 6000 // shrink)
     train(work / "records", work / "small", *preset("small", steps=steps))
     keras.config.set_dtype_policy("mixed_bfloat16" if args.bfloat16 else "float32")
-    train_fresh(RECIPES["varied"], work / "reader", *preset("reader", steps=steps), None, held_out)
+    train_online(RECIPES["varied"], work / "reader", *preset("reader", steps=steps), None, held_out)
     for name in ("small", "reader"):
         save_model(load_model(work / name), assets / f"{name}.npz", "float16")
 

@@ -73,10 +73,15 @@ def make_tree(data: Path, earlier: Path) -> dict[str, str]:
     return test
 
 
+def page_cells() -> list[str]:
+    """The Python cells of the page, as they are written."""
+    page = (ROOT / "docs" / "competition.md").read_text(encoding="utf-8")
+    return re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+
+
 def cells(data: Path, earlier: Path, truth: dict[str, str]) -> list[str]:
     """The page's cells, with small settings after the first and a check after each submission."""
-    page = (ROOT / "docs" / "competition.md").read_text(encoding="utf-8")
-    first, *rest = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+    first, *rest = page_cells()
     size = "--steps 2 --batch-size 8"
     small = (
         f"DATA, EARLIER, PARTS = {str(data)!r}, {str(earlier)!r}, '01'\n"

@@ -30,13 +30,13 @@ class Runtime(NamedTuple):
 # Keras, TensorFlow and JAX are the hosts' versions. The rest are old, so an upgrade would show.
 COMMON = (
     "keras==3.13.2 jax==0.7.2 jaxlib==0.7.2 scipy==1.16.3 pandas==2.2.3 matplotlib==3.10.0 "
-    "pillow==11.3.0 ipykernel nbclient pip"
+    "pillow==11.3.0 protobuf==5.29.6 ml_dtypes==0.5.4 ipykernel nbclient pip"
 )
 EIGHT = {"JAX_NUM_CPU_DEVICES": "8"}
 COLAB = {"COLAB_RELEASE_TAG": "rehearsal"}
 KAGGLE = {"KAGGLE_KERNEL_RUN_TYPE": "Batch"}
 RUNTIMES = {
-    "colab": Runtime("3.12", "tensorflow==2.20.0 numpy==2.0.2", COLAB, "tensorflow", 1),
+    "colab": Runtime("3.13", "tensorflow==2.20.0 numpy==2.1.3", COLAB, "tensorflow", 1),
     "colab-tpu": Runtime("3.13", "numpy==2.1.3", COLAB | EIGHT | {"COLAB_TPU_1VM": "1"}, "jax", 8),
     "kaggle-tpu": Runtime(
         "3.12", "tensorflow-cpu==2.20.0 numpy==2.0.2", KAGGLE | EIGHT | {"ISTPUVM": "1"}, "jax", 8
@@ -46,6 +46,9 @@ OWN_VARIABLES = ("KERAS_", "JAX_", "XLA_", "TF_", "PYTHON", "JUPYTER", "MPL", "C
 PROBE = """\
 assert not {{"keras", "jax", "tensorflow"}} & set(sys.modules), "the cell loaded a framework"
 import keras
+import onnxruntime
+import tensorflow as tf
+import tf2onnx
 
 import bms_course
 from bms_course.course import running_molecule
@@ -55,6 +58,10 @@ assert bms_course.__file__.startswith(sys.prefix), bms_course.__file__
 assert keras.backend.backend() == {0.backend!r}, keras.backend.backend()
 assert detect().replicas == {0.devices}, detect().replicas
 assert running_molecule().ink.any()
+
+signature = [tf.TensorSpec((1,), name="x")]
+graph, _ = tf2onnx.convert.from_function(tf.function(lambda x: 2 * x), signature, opset=17)
+assert onnxruntime.InferenceSession(graph.SerializeToString()).run(None, dict(x=[3.0]))[0] == 6
 """
 
 

@@ -27,10 +27,11 @@ from classifiers import (
 )
 from PIL import Image
 
-from bms_course.closeups import HEIGHT, TURN_SHARES, TURNS, WEDGES, WIDTH, closeup
-from bms_course.drawing import Drawing, Recipe, draw, paper_drawing, random_drawing
+from bms_course.drawing import Drawing, Recipe, draw
+from bms_course.drawing.recipes import paper_drawing, random_drawing
 from bms_course.files import save_arrays
-from bms_course.molecules import invent, with_words
+from bms_course.molecules import add_abbreviable_groups, invent
+from bms_course.reader.closeups import HEIGHT, TURN_SHARES, TURNS, WEDGES, WIDTH, closeup
 from bms_course.smiles import ATOMS, NOTHING
 
 if TYPE_CHECKING:
@@ -67,7 +68,10 @@ def _drawing(rng: Random, rough: bool) -> Drawing:
     kind, recipe = rng.random(), Recipe((6, 20), shrunk=rng.random() < 0.4)
     if kind < 0.6:
         return paper_drawing(recipe, recipe.atoms, 0, rng, r_groups=kind < 0.22)
-    smiles, length = with_words(invent(rng, (5, 9), stereo=False), rng, 7), rng.randint(26, 36)
+    smiles, length = (
+        add_abbreviable_groups(invent(rng, (5, 9), stereo=False), rng, 7),
+        rng.randint(26, 36),
+    )
     return draw(smiles, length, rng.getrandbits(32), style="words", oversample=60 / length)
 
 

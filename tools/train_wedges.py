@@ -25,8 +25,8 @@ from classifiers import (
 )
 from PIL import Image
 
-from bms_course.closeups import BOND_HEIGHT, BOND_WIDTH, WEDGES, bond_closeup, wedge_sites
 from bms_course.files import save_arrays
+from bms_course.reader.closeups import BOND_HEIGHT, BOND_WIDTH, WEDGES, bond_closeup, wedge_sites
 
 if TYPE_CHECKING:
     import keras

@@ -10,9 +10,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          # The last is `python3`. The first is for the fresh install on the newest Python.
+          python-version: |
+            3.14
+            3.11
           cache: pip
       - run: bash .ci/run
