@@ -108,7 +108,9 @@ class Run:
                 save_model(model, self.model)
         return header["log"]
 
-    def save(self, model: Translator, optimizer: keras.Optimizer, log: Log, best: bool) -> None:
+    def save(
+        self, model: Translator, optimizer: keras.Optimizer, log: Log, best: bool, speed: str = ""
+    ) -> None:
         """Store the state after a validation, and report its row of the log on standard error."""
         variables = [*model.weights, *optimizer.variables]
         arrays = {f"{i:05}": variable.numpy() for i, variable in enumerate(variables)}
@@ -127,7 +129,8 @@ class Run:
         if not self.model.exists():
             save_model(model, self.model)
         self._write_log(log)
-        tqdm.write("  ".join(f"{k} {round(v, 3)}" for k, v in log[-1].items()), sys.stderr)
+        figures = [f"{name} {round(value, 3)}" for name, value in log[-1].items()]
+        tqdm.write("  ".join([*figures, speed]).strip(), sys.stderr)
 
     def _write_log(self, log: Log) -> None:
         """Copy the log to log.csv, unless a spreadsheet has that file locked."""

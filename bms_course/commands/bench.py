@@ -13,7 +13,7 @@ from ..settings import DEFAULT_PRESET
 def bench(
     images: Images, labels: Labels, preset: Preset = DEFAULT_PRESET, as_json: Json = False
 ) -> None:
-    """Time training and decoding, in pictures a second."""
+    """Time the feed, training and decoding, in pictures a second, and the first step."""
     start_keras()
     from bms_course.jobs.benchmark import bench as run
 

@@ -48,7 +48,7 @@ def recipe_named(name: str) -> "Recipe":
 
 def print_figures(figures: dict[str, float], as_json: bool) -> None:
     """Print figures on standard output: a line each, or one JSON object."""
-    lines = (f"{name:<15}{value:.4f}" for name, value in figures.items())
+    lines = (f"{name:<16}{value:.4f}" for name, value in figures.items())
     print(json.dumps(figures) if as_json else "\n".join(lines))
 
 

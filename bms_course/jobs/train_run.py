@@ -17,6 +17,7 @@ from pathlib import Path
 import keras
 
 from ..batches import training_batches
+from ..batches.examples import ModelSpec
 from ..batches.online_data import online_batches
 from ..config import Config, read_model
 from ..data import as_rows, read_manifest, read_records
@@ -148,8 +149,8 @@ def train_online(
 
     def source(model: Translator, size: int, seed: int, step: int, _: slice) -> Generator:
         accelerated = (workers_from_environment() or detect()).kind != "CPU"
-        given = recipe, model.config, model.tokenizer, size, seed, step, exclude, accelerated
-        return online_batches(*given)
+        spec = ModelSpec(model.config, model.tokenizer)
+        return online_batches(recipe, spec, size, seed, step, exclude, accelerated)
 
     checksum = zlib.crc32(f"{asdict(recipe)} {sorted(exclude)}".encode())
     return _fit(folder, config, plan, start, checksum, source)

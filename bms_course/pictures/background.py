@@ -57,9 +57,11 @@ def _colour_planes(image: Image.Image) -> list[Image.Image]:
     return _fill_outside(planes, paper, alpha)
 
 
-def _remove_highlights(ink: np.ndarray) -> np.ndarray:
-    """Take away highlights and shadows: whatever is paler than the lines, and much wider."""
-    counts = np.array(Image.fromarray(ink).histogram())
+def _remove_highlights(ink: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Take away highlights and shadows: whatever is paler than the lines, and much wider.
+
+    `counts` is the histogram of `ink`.
+    """
     middling, dark = counts[FAINT // 2 : _HIGHLIGHT], counts[_HIGHLIGHT:].sum()
     if not dark or (middling.sum() < 3 * dark and middling.max() < 0.2 * dark):
         return ink
@@ -79,13 +81,18 @@ def _ink_from_planes(planes: list[Image.Image]) -> np.ndarray:
     contrast[0] *= -1 if counts[0] @ contrast[0] ** 3 < 0 else 1
     contrast[1:] = _COLOUR * abs(contrast[1:])
     strongest = max(contrast[counts > 0].max(), 64)  # never blow faint noise up into ink
-    tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8).tolist()
-    bright, *colours = (np.array(plane.point(table)) for plane, table in zip(planes, tables))
-    ink = _remove_highlights(bright)
+    tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8)
+    mapped = (
+        bytearray(plane.tobytes()).translate(table.tobytes())
+        for plane, table in zip(planes, tables)
+    )
+    bright, *colours = (np.frombuffer(m, np.uint8).reshape(planes[0].size[::-1]) for m in mapped)
+    ink = _remove_highlights(bright, np.bincount(tables[0], counts[0], 256))
     if not colours:
         return ink
     either = reduce(np.maximum, colours, bright)
-    return np.maximum(ink, _remove_highlights(either))  # a yellow letter may lie on a yellow tint
+    either = _remove_highlights(either, np.array(Image.fromarray(either).histogram()))
+    return np.maximum(ink, either)  # a yellow letter may lie on a yellow tint
 
 
 def bounding_box(solid: np.ndarray) -> Box | None:

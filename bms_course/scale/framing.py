@@ -64,12 +64,12 @@ def bucket(length: float, sizes: Sequence[int] = BUCKETS) -> int:
     return next((size for size in sizes if size >= length), int(-(-length // 128) * 128))
 
 
-def stack(examples: Sequence[Arrays], patches: int, tokens: int = 0) -> Arrays:
-    """Examples as one batch, padded with zeros to the given numbers of patches and tokens."""
+def stack(examples: Sequence[Arrays], patches: int, tokens: int = 0, rows: int = 0) -> Arrays:
+    """Examples as one batch, padded with zeros to these numbers of patches, tokens and rows."""
     batch = {}
     for name, first in examples[0].items():
         length = tokens if name in _BY_TOKEN else patches
-        batch[name] = np.zeros((len(examples), length, *first.shape[1:]), first.dtype)
+        batch[name] = np.zeros((max(rows, len(examples)), length, *first.shape[1:]), first.dtype)
         for row, arrays in zip(batch[name], examples):
             row[: len(arrays[name])] = arrays[name]
     return batch
