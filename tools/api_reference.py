@@ -27,6 +27,17 @@ def public_names(source: str) -> list[str]:
     return [name for node in ast.parse(source).body for name in _names(node)]
 
 
+def reexported(source: str) -> dict[str, str]:
+    """The names in a sub-package's `_all_`, each with the module of the course that defines it."""
+    origins, offered = {}, []
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.ImportFrom) and node.module:
+            origins |= {alias.name: node.module.removeprefix("bms_course.") for alias in node.names}
+        elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "_all_":
+            offered = [part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)]
+    return {name: origins[name] for name in offered}
+
+
 def prose(text: str) -> str:
     """Plain text as Markdown. Only `code` is markup, so [batch, n] and <pad> stay as they are."""
     return re.sub(r"`[^`]+`|([\\\[\]<>*_$#@|~^{}])", lambda m: rf"\{m[1]}" if m[1] else m[0], text)

@@ -24,7 +24,7 @@ from fastcore.nbio import mk_cell, write_nb
 from nbdev.process import NBProcessor
 from nbdev.processors import hide_, hide_line, populate_language, strip_ansi
 
-from tools.api_reference import describe, prose, public_names
+from tools.api_reference import describe, prose, public_names, reexported
 from tools.check_links import broken_links, is_external
 from tools.stamp_lessons import HEADING, read_home
 
@@ -57,6 +57,11 @@ def place(name: str) -> str | None:
     if name.startswith("nbs/") and not name.startswith("nbs/api/checks/"):
         return name.removeprefix("nbs/")
     return None
+
+
+def is_page(path: Path, nbs: Path) -> bool:
+    """Whether a notebook counts: nbdev too passes over names that start with `.` or `_`."""
+    return not any(part[0] in "._" for part in path.relative_to(nbs).parts)
 
 
 def relink(text: str, source: Path, root: Path) -> str:
@@ -93,7 +98,7 @@ def is_exported(cell: Any) -> bool:
 
 
 def destination(cell: Any) -> str:
-    """The module that a cell names, as in `#| exports lean`, or "" for its notebook's own."""
+    """The module that a cell names, as in `#| exports grid`, or "" for its notebook's own."""
     return cell.directives_.get("exports", "").strip() if is_exported(cell) else ""
 
 
@@ -114,7 +119,9 @@ class Notebook:
             if cell.cell_type == "markdown":
                 cell.source = relink(cell.source, path, root)
         self.title, self.description, cells[0].source = split_title(cells[0].source, path)
-        self.module = "".join(cell.directives_.get("default_exp", "") for cell in cells).strip()
+        module = "".join(cell.directives_.get("default_exp", "") for cell in cells).strip()
+        self.module = module.removesuffix(".__init__")
+        self.is_package = self.module != module
         self.cells = [cell for cell in cells if cell.source.strip()]
         self.exported = "\n".join(cell.source for cell in self.cells if is_exported(cell))
 
@@ -125,16 +132,16 @@ class Notebook:
 
     def write(self, folder: Path, title: str, cells: list[Any]) -> None:
         self.nb.cells = [mk_cell(front_matter(title, self.description), "raw"), *cells]
-        (folder / self.name).parent.mkdir(exist_ok=True)
+        (folder / self.name).parent.mkdir(parents=True, exist_ok=True)
         write_nb(self.nb, folder / self.name)
 
-    def write_lesson(self, folder: Path) -> None:
-        """Show all the code, and say where an exported cell goes."""
+    def write_lesson(self, folder: Path, pages: dict[str, str]) -> None:
+        """Show all the code, and link an exported cell to its module's page among `pages`."""
         for cell in self.cells:
             if is_exported(cell):
                 word = "exports" if "exports" in cell.directives_ else "export"
-                word = f"{word} {destination(cell)}".strip()
-                fold(cell, f"`#| {word}` to [bms_course.{self.module}]({self.reference})", True)
+                word, to = f"{word} {destination(cell)}".strip(), destination(cell) or self.module
+                fold(cell, f"`#| {word}` to [bms_course.{to}]({pages[to]})", True)
             elif cell.cell_type == "code" and cell.source.startswith(HEADING):
                 fold(cell, "Set-up, the same in every lesson", False)
         self.write(folder, self.title, self.cells)
@@ -153,7 +160,7 @@ class Notebook:
 
 
 def _write(path: Path, *blocks: str) -> None:
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
 
 
@@ -184,14 +191,46 @@ def stage_map(folder: Path, lessons: list[Notebook]) -> None:
     _write(folder / "_lessons.md", *blocks)
 
 
+def _module_table(modules: list[Notebook], folder: str) -> str:
+    """Each module's description and public names, with links for a page in `folder`."""
+    rows = ["| module | public names |", "|---|---|"]
+    for module in modules:
+        page = posixpath.relpath(module.reference, folder)
+        names = ", ".join(f"[`{n}`]({page}#api-{n})" for n in public_names(module.exported))
+        rows.append(f"| [**{prose(module.module)}**]({page}) | {module.description}<br>{names} |")
+    return "\n".join(rows)
+
+
+def _package_contents(package: Notebook, members: list[Notebook], pages: dict[str, str]) -> str:
+    """For a sub-package's own page: the names that it offers, and its modules."""
+    here = posixpath.dirname(package.reference)
+    names = ", ".join(
+        f"[`{name}`]({posixpath.relpath(pages[module], here)}#api-{name})"
+        for name, module in reexported(package.exported).items()
+    )
+    offered = f"Import these from `bms_course.{package.module}` itself: {names}." if names else ""
+    return f"{offered}\n\n## Modules\n\n{_module_table(members, here)}"
+
+
 def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebook]) -> list[Any]:
     """A page for each module, one for the exercises' checks, and their index. Gives the menu."""
-    rows, menu = ["| module | public names |", "|---|---|"], []
-    for notebook in sorted((n for n in notebooks if n.module), key=lambda n: n.module):
+    modules = sorted((n for n in notebooks if n.module), key=lambda n: n.module)
+    pages = {n.module: n.reference for n in modules}
+    top = [n for n in modules if "." not in n.module and not n.is_package]
+    packages = {
+        package: [n for n in modules if n.module.startswith(f"{package.module}.")]
+        for package in modules
+        if package.is_package
+    }
+    for notebook in modules:
         lent = [c for n in notebooks for c in n.cells if destination(c) == notebook.module]
         if lent:
             notebook.exported = "\n".join(cell.source for cell in lent)
+            notebook.cells = [cell for cell in notebook.cells if not is_exported(cell)]
             notebook.cells.append(mk_cell(describe(notebook.exported), "markdown"))
+        if notebook.is_package:
+            contents = _package_contents(notebook, packages[notebook], pages)
+            notebook.cells.append(mk_cell(contents, "markdown"))
         if notebook.reference == notebook.name:
             notebook.write_module(folder)
         else:
@@ -201,18 +240,26 @@ def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebo
                 f"The lesson [{notebook.title}](../{notebook.name}) builds and explains this code.",
                 describe(notebook.exported),
             )
-        page = notebook.reference.removeprefix("api/")
-        names = ", ".join(f"[`{n}`]({page}#api-{n})" for n in public_names(notebook.exported))
-        rows.append(f"| [**{notebook.module}**]({page}) | {notebook.description}<br>{names} |")
-        menu.append({"text": prose(notebook.module), "href": notebook.reference})
+
+    def entries(members: list[Notebook]) -> list[dict[str, str]]:
+        return [{"text": prose(n.module.split(".")[-1]), "href": n.reference} for n in members]
+
+    blocks = ["## Top level", _module_table(top, "api")]
+    menu: list[Any] = [{"section": "Top level", "contents": entries(top)}]
+    for package, members in packages.items():
+        link = f"[**{package.module}**]({package.reference.removeprefix('api/')})"
+        blocks += [f"## {package.module}", f"{link}: {package.description}"]
+        blocks.append(_module_table(members, "api"))
+        menu.append(
+            {"section": package.module, "href": package.reference, "contents": entries(members)}
+        )
     about = "What `check` runs for each exercise. Their source gives answers away, so is left out."
     sections = (
         f"## `{check.module}`\n\n{describe(check.exported, 3, check.module.replace('.', '-'))}"
         for check in checks
     )
     _write(folder / "api/checks.qmd", front_matter("bms_course.checks", about), *sections)
-    rows.append(f"| [**checks**](checks.qmd) | {about} |")
-    _write(folder / "api/_modules.md", "\n".join(rows))
+    _write(folder / "api/_modules.md", *blocks, "## checks", f"[**checks**](checks.qmd): {about}")
     return [*menu, {"text": "checks", "href": "api/checks.qmd"}]
 
 
@@ -221,17 +268,10 @@ def stage_docs(folder: Path, root: Path) -> list[str]:
     for path in (root / "docs").glob("*.md"):
         title, about, text = split_title(relink(path.read_text(encoding="utf-8"), path, root), path)
         _write(folder / "docs" / path.name, front_matter(title, about), text)
-    command = [
-        sys.executable,
-        "-m",
-        "typer",
-        "bms_course.commands",
-        "utils",
-        "docs",
-        "--name=bms-course",
-    ]
+    command = [sys.executable, "-m", "typer", "bms_course.commands", "utils", "docs"]
+    command.append("--name=bms-course")
     done = subprocess.run(command, cwd=root, check=True, stdout=subprocess.PIPE, encoding="utf-8")
-    options = split_title(done.stdout, root / "bms_course/cli.py")[2]
+    options = split_title(done.stdout, root / "bms_course/commands")[2]
     options = options[options.index("## ") :]  # what comes before is a list of cut-off summaries
     _write(folder / "commands.qmd", front_matter("Commands and options"), options)
     names = dict.fromkeys(
@@ -249,12 +289,15 @@ def stage(folder: Path, root: Path = ROOT) -> None:
     shutil.copytree(root / "docs", folder / "docs", ignore=unwanted)
     for path in nbs.rglob("*.qmd"):
         _write(folder / path.relative_to(nbs), relink(path.read_text(encoding="utf-8"), path, root))
-    lessons, solutions, modules, checks = (
-        [Notebook(path, root) for path in sorted((nbs / part).glob("[0-9]*.ipynb"))]
-        for part in ("", "solutions", "api", "api/checks")
+    lessons, solutions, api = (
+        [Notebook(path, root) for path in sorted(nbs.glob(pattern)) if is_page(path, nbs)]
+        for pattern in ("[0-9]*.ipynb", "solutions/*.ipynb", "api/**/*.ipynb")
     )
+    checks = [notebook for notebook in api if notebook.name.startswith("api/checks/")]
+    modules = [notebook for notebook in api if notebook not in checks]
+    pages = {notebook.module: notebook.reference for notebook in lessons + modules}
     for notebook in lessons + solutions:
-        notebook.write_lesson(folder)
+        notebook.write_lesson(folder, pages)
     stage_map(folder, lessons)
     worked = [{"text": n.title.removeprefix("Solutions: "), "href": n.name} for n in solutions]
     reference = stage_reference(folder, lessons + modules, checks)

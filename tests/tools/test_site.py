@@ -12,11 +12,11 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
 from tools.api_reference import describe  # noqa: E402
-from tools.build_site import change_links, relink, stage  # noqa: E402
+from tools.build_site import change_links, is_page, relink, stage  # noqa: E402
 from tools.check_links import broken_links  # noqa: E402
 
 LESSONS = sorted(ROOT.glob("nbs/[0-9]*.ipynb"))
@@ -48,9 +48,9 @@ def dead_links(paths):
         for link in links:
             name, _, anchor = unquote(link).partition("#")
             target = path.parent / name if name else path
-            is_page = target.suffix in (".md", ".qmd", ".ipynb")
-            if not target.exists() or (anchor and is_page and anchor not in anchors(target)):
-                dead.append(f"{path.name}: {link}")
+            is_text = target.suffix in (".md", ".qmd", ".ipynb")
+            if not target.exists() or (anchor and is_text and anchor not in anchors(target)):
+                dead.append(f"{path.parent.name}/{path.name}: {link}")
     return dead
 
 
@@ -136,9 +136,9 @@ class Box:
 
 
 def test_relative_links_work_in_the_checkout():
-    patterns = "*.md", "docs/*.md", "data_samples/*.md", "nbs/**/[0-9]*.ipynb"
+    patterns = "*.md", "docs/*.md", "data_samples/*.md", "nbs/**/*.ipynb"
     paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
-    assert dead_links(path for path in paths if ".ipynb_checkpoints" not in path.parts) == []
+    assert dead_links(path for path in paths if is_page(path, ROOT)) == []
 
 
 @pytest.fixture(scope="module")
@@ -175,17 +175,34 @@ def test_lessons_keep_all_their_code_and_outputs(staged):
         assert shown(staged / lesson.name) == shown(lesson), lesson.name
 
 
+def test_a_cell_that_is_exported_elsewhere_links_to_that_module(staged):
+    code = "".join("".join(cell["source"]) for cell in cells(staged / "03_patches.ipynb", "code"))
+    assert "`#| exports grid` to [bms_course.grid](api/00_grid.ipynb)" in code
+
+
+def test_the_menu_groups_modules_by_sub_package(staged):
+    sidebar = yaml.safe_load(markdown(staged / "sidebar.yml"))["website"]["sidebar"]
+    top, *packages, _checks = sidebar["contents"][-1]["contents"][-1]["contents"]
+    for folder, group in [("", top), *((group["section"], group) for group in packages)]:
+        modules = sorted(path.stem for path in (ROOT / "bms_course" / folder).glob("[!_]*.py"))
+        assert [entry["text"].replace("\\", "") for entry in group["contents"]] == modules
+
+
 def test_every_public_name_is_in_the_reference(staged):
-    index, checks = markdown(staged / "api/_modules.md"), anchors(staged / "api/checks.qmd")
-    modules = list(ROOT.glob("bms_course/**/[!_]*.py"))
+    index = markdown(staged / "api/_modules.md").replace("\\", "")
+    package, checks = ROOT / "bms_course", anchors(staged / "api/checks.qmd")
+    modules = [*package.glob("**/[!_]*.py"), *package.glob("*/__init__.py")]
     assert modules
     for path in modules:
+        module = ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__")
+        if module == "checks":
+            continue
         names = ast.literal_eval(re.search(r"__all__ = (\[.*?\])", markdown(path), re.DOTALL)[1])
         if path.parent.name == "checks":
             assert {f"checks-{path.stem}-{name}" for name in names} <= checks
         else:
-            page = re.search(rf"\[\*\*{path.stem}\*\*\]\((.+?)\)", index)[1]
-            assert {f"api-{name}" for name in names} <= anchors(staged / "api" / page), path.name
+            page = staged / "api" / re.search(rf"\[\*\*{module}\*\*\]\((.+?)\)", index)[1]
+            assert set(names) <= set(re.findall(r"#api-(\w+)", markdown(page))), module
 
 
 def test_with_no_quarto_and_no_conda_one_line_says_what_to_do(tmp_path):
