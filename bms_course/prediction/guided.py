@@ -32,7 +32,7 @@ def _penalties_for(tokens: tuple[str, ...]) -> Callable[[frozenset[str]], np.nda
 
 def longest_text(patches: int) -> int:
     """The length at which a text is given up. A drawing has about one token for each patch."""
-    return patches * 9 // 8 + 16
+    return patches * 9 // 8 + 16  # an eighth to spare, and more for a very small drawing
 
 
 class GuidedStepper:
@@ -51,7 +51,7 @@ class GuidedStepper:
         atoms = np.where(self.is_atom, element, np.float32(-np.inf))
         self.elements = np.maximum(special.log_softmax(atoms, axis=-1), _WORST_ELEMENT)
         self.longest, self.penalties = longest_text(self.real.sum(1)), _penalties_for(self.tokens)
-        # The rest follows each row's text.
+        # The rest changes with each row's text.
         starts = [first_patch(c[: max(1, real.sum())]) for c, real in zip(cells, self.real)]
         self.walks = [Walk() for _ in self.rows]
         self.paths: list[tuple[int, ...]] = [()] * len(cells)  # the patch of each atom so far

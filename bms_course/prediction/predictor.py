@@ -27,9 +27,7 @@ if TYPE_CHECKING:  # Keras is imported only when a Keras model is given
     from bms_course.translator import Translator
 
 CHUNK = 1024  # pictures that are held in memory together
-_BEAM_MARGIN = (
-    5  # a beam this far behind a finished one, in log-probability, has under 1% of its vote
-)
+_BEAM_MARGIN = 5  # log-probability: a beam this far behind a finished one is under 1% as likely
 
 
 class _Beam(NamedTuple):
@@ -135,7 +133,7 @@ class Predictor:
         return [[beam(i, b) for b in range(beams) if finite[i, b]] for i in range(len(framed))]
 
     def _result(self, beam: _Beam) -> Result:
-        """What a beam's text means."""
+        """The `Result` for a beam's text."""
         text, length = self.runtime.tokenizer.decode(beam.tokens), len(beam.tokens)
         reason = "" if END in beam.tokens else f"the model did not finish in {length} tokens"
         return result_of(text, self.runtime.config.target, beam.probability, beam.xy, reason)

@@ -25,6 +25,7 @@ _NO_MOLECULE = {
 }
 NO_READING = "no molecule fits the drawing"
 _BOND = 1.5  # the length of a bond in RDKit's coordinates
+_USUAL_BOND = 30.0  # in pixels, for a drawing of one atom, which has no bond to measure
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def result_of(
 
 def nearest_distance(xy: np.ndarray) -> float:
     """The median distance from an atom to its nearest neighbour, in pixels and at least 1."""
-    return max(float(np.median(np.sort(cdist(xy, xy))[:, 1])), 1) if len(xy) > 1 else 30.0
+    return max(float(np.median(np.sort(cdist(xy, xy))[:, 1])), 1) if len(xy) > 1 else _USUAL_BOND
 
 
 def as_drawn(result: Result) -> tuple[Chem.Mol, list[int]] | None:

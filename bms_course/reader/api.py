@@ -23,7 +23,7 @@ from .stages import Reader
 from ..search import Runtime
 from ..settings import READER_WEIGHTS
 
-_SMILES_BEAMS = 4  # with no pointer, a beam that is no molecule gives way to the next
+_SMILES_BEAMS = 4  # with no pointer, the best of these that is a molecule is the answer
 
 
 def load_runtime(model: PathLike | None = None, keras: bool = False) -> Runtime:
@@ -45,7 +45,7 @@ def predictor_for(
     """A function from pictures to results, for a run folder, a model file or the shipped reader.
 
     It runs on the CPU's cores or, with `keras=True`, on every GPU or TPU core there is. A model
-    with a pointer goes through all the reader's stages; `closeups=False` leaves out that one.
+    with a pointer goes through all the reader's stages; `closeups=False` skips the close-ups.
     """
     runtime = load_runtime(model, keras)
     predictor = Predictor(runtime, _SMILES_BEAMS if runtime.config.target == "smiles" else 1)

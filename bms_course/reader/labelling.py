@@ -17,6 +17,8 @@ from ..prediction.results import refusal
 from ..scale import estimate_bond_length, frame
 from ..tables import Label, drawn_label
 
+_BEAMS = 1, 8  # greedy first, which is quick; then a wide search for the pictures that it misread
+
 
 def model_labels(
     pictures: Mapping[str, PictureFile], labels: Mapping[str, Label], predictor: Predictor
@@ -35,7 +37,7 @@ def model_labels(
                 framed[image_id] = frame(ink, config, bond_length=lengths[image_id])
             except (InputError, MemoryError) as error:
                 warn(f"{pictures[image_id]}: {refusal(pictures[image_id], error).reason}")
-        for beams in (1, 8):
+        for beams in _BEAMS:
             left = [image_id for image_id in framed if image_id not in found]
             for i, readings in zip(left, predictor.candidates([framed[i] for i in left], beams)):
                 for r in reversed(readings):

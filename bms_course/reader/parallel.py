@@ -21,7 +21,7 @@ from ..pictures.parts import for_worker
 from ..prediction import Result
 
 ReadChunk = Callable[[Sequence[Picture]], list[Result]]
-_FEWEST, _MOST = 96, 640  # pictures in a chunk; fewer would not repay a worker's start
+_FEWEST, _MOST = 96, 640  # pictures in a chunk: enough to repay a worker's start, few to redo
 _SENDABLE = str, os.PathLike, Part, bytes, bytearray, np.ndarray  # a PIL image may be an open file
 _KILLED = Result(reason="ended the process that read it, probably for lack of memory")
 _in_worker: list[ReadChunk] = []
@@ -56,18 +56,14 @@ def _read_in_workers(
                 if chunk:
                     pending.append((chunk, partial(read_chunk, chunk)))
                 if chunk and all(isinstance(picture, _SENDABLE) for picture in chunk):
-                    pending[-1] = (
-                        chunk,
-                        pool.submit(_read_in_worker, [*map(for_worker, chunk)]).result,
-                    )
+                    future = pool.submit(_read_in_worker, [*map(for_worker, chunk)])
+                    pending[-1] = chunk, future.result
                 while len(pending) > 2 * workers * bool(chunk):
                     yield pending[0][1]()
                     pending.popleft()
             return
         if workers > 1:
-            with worker_pool(
-                1, start
-            ) as pool:  # if no worker can even start, no picture is at fault
+            with worker_pool(1, start) as pool:  # raises if no worker can start at all
                 pool.submit(_read_in_worker, []).result()
         while pending:
             chunk = pending.popleft()[0]

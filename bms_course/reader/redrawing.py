@@ -37,6 +37,20 @@ _OTHER_LAYOUT, _OTHER_MARGIN = 0.01, 0.002
 _LOST, _HARDLY_LOST, _GEOMETRY = 0.05, 0.005, 0.1
 WIDE_MARGIN = 128  # pixels of paper, on every side, which show that the true margins are lost
 _THIN, _BROKEN = 1.15, 2.0  # the competition's widest lines in pixels, and fewest pieces an atom
+_BOND_LENGTHS, _BOND_ERROR = (25, 40), 2  # the competition's, in pixels, and the pointer's error
+_FEWEST_BONDS = 4  # fewer give no reliable median bond length
+# The competition's margins are one bond length, and more beside a letter. These bound the
+# narrowest and the second widest of a page, and the widest around a right answer.
+_LEAST_MARGIN, _MOST_NARROWEST, _MOST_SECOND_WIDEST, _MOST_WIDEST = 0.9, 1.5, 2.2, 1.87
+# In bond lengths: two atoms so near are in one place; a layout whose spread differs so much
+# cannot fit; and a pointed atom, or one of the layout's, so far from the others has no partner.
+_SAME_PLACE, _SPREAD_ERROR, _POINTED_GAP, _LAYOUT_GAP = 0.5, 0.3, 0.2, 0.3
+_COSINE, _COSINE_ERROR = 0.52, 0.15  # a methyl's bond is at about 120 degrees to the others
+_VANISHING_BOND = 30  # pixels; a drawing with longer bonds has lines too wide to vanish
+_ROW_OFFSET, _ROW_SPAN = 0.33, 0.58  # in pixels: where a line lies if it is between two rows
+# As shares of the best weight: a variant below the first is dropped. One below the second cannot
+# win, so it is not laid out, and keeps half of its weight, since about half would fit.
+_NEGLIGIBLE, _CANNOT_WIN = 0.01, 0.2
 _INDIGO_LOCK = Lock()
 
 
@@ -76,17 +90,17 @@ def _fit_layout(inchi: str, xy: np.ndarray, bond: float) -> dict[int, np.ndarray
     centre, shape = xy.mean(0), shape - shape.mean(0)
     wanted = (xy - centre) / bond
     # The model puts an atom with no ink on its neighbour, and may misplace one more.
-    spare = 1 + (np.count_nonzero(cdist(wanted, wanted) < 0.5) - len(xy)) // 2
+    spare = 1 + (np.count_nonzero(cdist(wanted, wanted) < _SAME_PLACE) - len(xy)) // 2
     spread, wanted_spread = shape.std(0), wanted.std(0)
     for turns, at in enumerate((shape[:, ::-1] * (-1, 1), shape, shape[:, ::-1] * (1, -1)), -1):
-        if abs((spread[::-1] if turns else spread) - wanted_spread).max() > 0.3:
+        if abs((spread[::-1] if turns else spread) - wanted_spread).max() > _SPREAD_ERROR:
             continue
-        for _ in range(3):
+        for _ in range(3):  # pair the nearest atoms, then refit the shift and the scale
             paired = at[cdist(wanted, at).argmin(1)]
             paired -= (middle := paired.sum(0) / len(at))
             at = (at - middle) * (np.vdot(paired, wanted) / np.vdot(paired, paired))
         gaps = cdist(wanted, at)
-        if (gaps.min(1) > 0.2).sum() <= 1 and (gaps.min(0) > 0.3).sum() <= spare:
+        if (gaps.min(1) > _POINTED_GAP).sum() <= 1 and (gaps.min(0) > _LAYOUT_GAP).sum() <= spare:
             fits[turns] = at * bond + centre
     return fits
 
@@ -107,16 +121,16 @@ def _with_methyl(tokens: list[str], atom: int) -> str:
 
 
 def _places_for_methyl(walk: Walk, xy: np.ndarray, bond: float) -> Iterator[tuple[int, np.ndarray]]:
-    """Each atom, and side of it, where a level or upright bond would complete the usual angles."""
+    """Each atom, and side of it, where a horizontal or vertical bond fits the usual angles."""
     starts, ends = np.array([bond[:2] for bond in walk.bonds]).T
     cosines = (xy[ends] - xy[starts]) @ _SIDES.T / bond
     free = np.outer(
         [a in ("C", "N", "O") and n > 0 for a, n in zip(walk.atoms, walk.room)], [True] * 4
     )
-    np.logical_and.at(free, starts, abs(cosines + 0.52) < 0.15)
-    np.logical_and.at(free, ends, abs(cosines - 0.52) < 0.15)
+    np.logical_and.at(free, starts, abs(cosines + _COSINE) < _COSINE_ERROR)
+    np.logical_and.at(free, ends, abs(cosines - _COSINE) < _COSINE_ERROR)
     for atom, side in np.argwhere(free):
-        if cdist([xy[atom] + bond * _SIDES[side]], xy).min() > 0.5 * bond:
+        if cdist([xy[atom] + bond * _SIDES[side]], xy).min() > _SAME_PLACE * bond:
             yield atom, _SIDES[side]
 
 
@@ -134,10 +148,11 @@ def _variants(
 ) -> Iterator[tuple[str, np.ndarray, float]]:
     """Each text that would leave the same ink, with its atoms' places and its odds."""
     tokens = tokens_of(text)
-    for atom, side in _places_for_methyl(walk, xy, bond) if bond < 30 else ():
+    for atom, side in _places_for_methyl(walk, xy, bond) if bond < _VANISHING_BOND else ():
+        # The line has vanished if a 9-pixel square, 0.65 of the way along it, has only specks.
         x, y = np.maximum(xy[atom] + 0.65 * bond * side - 4, 0).astype(int)
         if np.count_nonzero(page[y : y + 9, x : x + 9]) < 3:
-            between_rows = (xy[atom] @ abs(side[::-1]) + 0.33) % 1 < 0.58
+            between_rows = (xy[atom] @ abs(side[::-1]) + _ROW_OFFSET) % 1 < _ROW_SPAN
             places = np.insert(xy, atom + 1, xy[atom] + bond * side, axis=0)
             yield _with_methyl(tokens, atom), places, _LOST if between_rows else _HARDLY_LOST
     for number in _bonds_with_unseen_geometry(walk):
@@ -147,27 +162,27 @@ def _variants(
 
 def _margins_lost(page: np.ndarray, xy: np.ndarray) -> bool:
     """Whether the page was padded with `WIDE_MARGIN`, so that its own margins are unknown."""
-    return bool(_margins(page, xy, 1)[0] > 0.8 * WIDE_MARGIN)
+    return bool(_margins(page, xy, 1)[0] > 0.8 * WIDE_MARGIN)  # less the pointer's error
 
 
-def _is_worn(page: np.ndarray, atoms: int) -> bool:
+def _has_broken_lines(page: np.ndarray, atoms: int) -> bool:
     """Whether the lines are as thin and as broken as the competition's."""
     mask = page[WIDE_MARGIN // 2 : -WIDE_MARGIN // 2, WIDE_MARGIN // 2 : -WIDE_MARGIN // 2] > 0
     return line_width(mask) < _THIN and ndimage.label(mask, np.ones((3, 3)))[1] > _BROKEN * atoms
 
 
 def like_competition(page: np.ndarray, text: str, xy: np.ndarray) -> bool:
-    """Whether a reading has the competition's bond length, and the page its margins or wear."""
+    """Whether a reading has the competition's bond length, and the page its margins or lines."""
     walk = walk_of(text)
-    if not walk or len(walk.bonds) < 4:
+    if not walk or len(walk.bonds) < _FEWEST_BONDS:
         return False
     bond = walk.bond_length(xy)
-    if min(abs(bond - 25), abs(bond - 40)) > 2:
+    if min(abs(bond - usual) for usual in _BOND_LENGTHS) > _BOND_ERROR:
         return False
     if _margins_lost(page, xy):
-        return _is_worn(page, len(xy))
+        return _has_broken_lines(page, len(xy))
     narrow = _margins(page, xy, bond)
-    return 0.9 < narrow[0] < 1.5 and narrow[2] <= 2.2
+    return _LEAST_MARGIN < narrow[0] < _MOST_NARROWEST and narrow[2] <= _MOST_SECOND_WIDEST
 
 
 def score_variants(page: np.ndarray, text: str, xy: np.ndarray, inchi: str) -> list[Variant] | None:
@@ -177,8 +192,8 @@ def score_variants(page: np.ndarray, text: str, xy: np.ndarray, inchi: str) -> l
     bond, lost = walk.bond_length(xy), _margins_lost(page, xy)
 
     def by_margins(xy: np.ndarray) -> float:
-        margins = _margins(page, xy, bond)
-        return 1 if lost or (margins[0] > 0.9 and margins[3] < 1.87) else _OTHER_MARGIN
+        least, *_, most = _margins(page, xy, bond)
+        return 1 if lost or (least > _LEAST_MARGIN and most < _MOST_WIDEST) else _OTHER_MARGIN
 
     def score(text: str, xy: np.ndarray, inchi: str, odds: float) -> tuple[Variant, np.ndarray]:
         """The variant, and its atoms moved onto the layout if that fits."""
@@ -194,9 +209,9 @@ def score_variants(page: np.ndarray, text: str, xy: np.ndarray, inchi: str) -> l
     others = [(odds * by_margins(at), odds, other, at) for other, at, odds in variants]
     for most, odds, other, places in sorted(others, key=lambda other: -other[0]):
         best = max(variant.weight for variant in found.values())
-        if most < 0.01 * best:
+        if most < _NEGLIGIBLE * best:
             break
-        if most < 0.2 * best:  # it cannot win, so it is not worth a layout; about half would fit
+        if most < _CANNOT_WIN * best:
             found[other] = Variant(other, places, "", most / 2)
         elif name := to_inchi(other, places):
             found.setdefault(name, score(other, places, name, odds)[0])

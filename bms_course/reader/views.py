@@ -16,7 +16,7 @@ from ..scale import Framed, frame
 
 
 class View(NamedTuple):
-    """One way of laying the patch grid on a page."""
+    """One shift, zoom and turn of a page under the patch grid."""
 
     shift: tuple[float, float] = (0, 0)  # in cells
     zoom: float = 1.0
@@ -33,7 +33,7 @@ ROUNDS = (
     (0.3, 4, [View((0.4, 0.5))]),
     (0.05, 1, [View(zoom=0.65), View(zoom=1.5)]),
 )
-_SMALL_ZOOM = 0.1  # a page that can be redrawn has a known scale, and gets no larger zoom
+_SMALL_ZOOM = 0.1  # a page that can be redrawn has a known scale, so it is zoomed no more
 
 
 def frame_view(page: Page, view: View, config: Config) -> Framed:
