@@ -53,9 +53,7 @@ class Pointer(keras.layers.Layer):
         return {"anchor": zero, "depth": zero, "rings": rings, "taken_at": zero}
 
     def survey(self, memory: Tensor, cells: Tensor) -> dict[str, Tensor]:
-        """For each patch of `memory` [batch, patches, width]: its key, its atom and that atom's
-        offset.
-        """
+        """Each patch's key, element scores and atom offset, from [batch, patches, width]."""
         keys = rotate(self.key(memory), sinusoidal(cells, _KEY_WIDTH, base=40))
         heads = {"element": self.element(memory), "offset": self.offset(memory)}
         return {"cells": cells, "pointer_keys": keys, **heads}

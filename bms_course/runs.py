@@ -52,7 +52,7 @@ def saved_settings(folder: PathLike) -> dict[str, Any]:
 class Run:
     """A folder that belongs to one set of `settings`, and refuses any other.
 
-    Of several workers, only the first `writes`.
+    Of several workers, only the first has `writes` set.
     """
 
     def __init__(self, folder: PathLike, settings: Mapping[str, Any], writes: bool = True) -> None:

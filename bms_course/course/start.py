@@ -27,7 +27,7 @@ def quiet_start() -> None:
 
 
 def set_up() -> None:
-    """Install what Colab or Kaggle lacks, choose the backend, and give the figures one look."""
+    """Install what Colab or Kaggle lacks, choose the backend, and set the style of figures."""
     if is_hosted():
         install_missing()
 

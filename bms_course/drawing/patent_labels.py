@@ -66,7 +66,7 @@ def write_label(
 def spell_esters(
     mol: Chem.Mol, at: np.ndarray, labels: dict[int, AtomLabel], lettering: Lettering
 ) -> Iterator[frozenset[int]]:
-    """Write a level CO and O as one word, CO2, and yield the bond inside it."""
+    """Write a horizontal CO and O as one label, CO2, and yield the bond inside it."""
     for carbon, oxygen in mol.GetSubstructMatches(Chem.MolFromSmarts("[#0D2]-!@[OD2]")):
         level = abs((at[carbon] - at[oxygen]).imag) < 1
         if level and mol.GetAtomWithIdx(carbon).GetProp("abbreviation") == "CO":

@@ -15,14 +15,12 @@ from .patent_labels import AtomLabel
 from ..molecules.abbreviations import CUT, REPEAT
 
 Hinge = tuple[int, int, list[int]]  # an atom, its neighbour, and all the atoms on that side
-_NO_GEOMETRY = Chem.MolFromSmarts(
-    "[C,N;!D1]=!@[C,N;!D1]"
-)  # with no geometry, these are drawn straight
-_RING_WORD = Chem.MolFromSmarts("[#7;R]-[#0]")  # such as NBoc
+_NO_GEOMETRY = Chem.MolFromSmarts("[C,N;!D1]=!@[C,N;!D1]")  # these may be drawn straight
+_RING_ABBREVIATION = Chem.MolFromSmarts("[#7;R]-[#0]")  # such as NBoc
 
 
 def find_hinges(mol: Chem.Mol) -> list[Hinge]:
-    """The bonds outside rings, from the most ringed atom outwards."""
+    """The bonds outside rings, in order outwards from one atom, of a ring if there is one."""
     steps = Chem.GetDistanceMatrix(mol)
     root = max(mol.GetAtoms(), key=lambda a: (a.IsInRing(), -a.GetDegree(), a.GetDegree() > 0))
     depth, hinges = steps[root.GetIdx()], []
@@ -36,7 +34,7 @@ def find_hinges(mol: Chem.Mol) -> list[Hinge]:
 def straighten(at: np.ndarray, hinges: list[Hinge], square: set[int], rng: Random) -> None:
     """At each `square` atom, send the longest branch along the line and the others up or down."""
     used: dict[int, list[complex]] = {}
-    wobble = rng.choice((0, 0, 0, 0.06, 0.2))  # elsewhere, bend as a hand would
+    wobble = rng.choice((0, 0, 0, 0.06, 0.2))  # elsewhere, bend a little at random
     for near, far, side in hinges:
         way = (at[far] - at[near]) / abs(at[far] - at[near])
         new = way * np.exp(1j * rng.gauss(0, wobble))
@@ -51,8 +49,8 @@ def straighten(at: np.ndarray, hinges: list[Hinge], square: set[int], rng: Rando
 
 def fragment_mark(atom: Chem.Atom) -> str:
     """`CUT` or `REPEAT` if the atom is drawn as that mark, and otherwise ""."""
-    word = atom.GetProp("east") if atom.HasProp("east") else ""
-    return word if word in (CUT, REPEAT) else ""
+    text = atom.GetProp("east") if atom.HasProp("east") else ""
+    return text if text in (CUT, REPEAT) else ""
 
 
 def choose_labels(mol: Chem.Mol, spell: float, rng: Random) -> tuple[set[int], set[int]]:
@@ -76,7 +74,7 @@ def choose_labels(mol: Chem.Mol, spell: float, rng: Random) -> tuple[set[int], s
         straight = (spelled and (spell == 1 or rng.random() < 0.6)) or i in loose
         if chain and i not in fixed and (straight or (degree == 4 and crosses)):
             square.add(i)
-    square |= {i for i, _ in mol.GetSubstructMatches(_RING_WORD) if rng.random() < 0.3}
+    square |= {i for i, _ in mol.GetSubstructMatches(_RING_ABBREVIATION) if rng.random() < 0.3}
     return labelled, square
 
 

@@ -107,7 +107,7 @@ def render_patent(
 ) -> Rendering:
     """Draw as a patent might, with no smoothing: draw large and shrink.
 
-    `r_groups` adds some, and `wordy` abbreviates nearly every group that has a word. `waves` is
+    `r_groups` adds some, and `wordy` abbreviates nearly every group that it can. `waves` is
     the chance that stereocentres of no fixed handedness are shown by wavy bonds.
     """
     spell = rng.choice((0, 0, 0, 0, 0, 0, 0.3, 0.3, 1, 1))  # the share of chain carbons written out

@@ -48,6 +48,6 @@ def greedy_texts(runtime: Compiled, framed: Sequence[Framed], grammar: bool) -> 
 
 
 def best_texts(predictor: Predictor, framed: Sequence[Framed], beams: int = 1) -> list[str]:
-    """What `Predictor` settles on: the likeliest text that is a molecule, or else the likeliest."""
+    """`Predictor`'s answers: the likeliest text that is a molecule, or else the likeliest."""
     found = predictor.candidates(framed, beams)
     return [min(results, key=lambda result: bool(result.reason)).text for results in found]

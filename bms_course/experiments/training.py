@@ -77,7 +77,7 @@ def _inchi_of(text: str, variant: Variant) -> str:
         return text
     if not variant.canonical:
         return to_inchi(text)
-    with rdBase.BlockLogs():  # RDKit parses it: a `Walk` knows only the habits of drawing order
+    with rdBase.BlockLogs():  # RDKit parses it: a `Walk` accepts only drawing order
         mol = Chem.MolFromSmiles(text)
         return Chem.MolToInchi(mol) if mol else ""
 

@@ -58,7 +58,7 @@ def _locked(output: PathLike, lock: Path) -> Iterator[None]:
 
 def remove_leftovers(output: str, lock: str, process: str) -> None:
     """Remove a dead process's drafts, and its lock unless another command holds that now."""
-    for path in [Path(output), *Path(output).glob("[!.]*.*")]:  # a run folder's files have drafts too
+    for path in [Path(output), *Path(output).glob("[!.]*.*")]:  # and a run folder's files
         remove_drafts(path, process)
     with suppress(InputError), _locked(output, Path(lock)):
         pass

@@ -14,7 +14,7 @@ from rdkit import Chem
 from ..smiles import ABBREVIATIONS, PLACEHOLDER
 from ..smiles.tokens import CH2_CHAINS, LINKERS
 
-# Alternatives are "east/west", or one spelling for both. A word that is not here is its own name.
+# Each is "east/west", or one spelling for both. Any other abbreviation is spelled as its name.
 _SPELLINGS = {
     "Me": "Me CH3/H3C CH3/H3C CH3", "Et": "Et Et C2H5 C2H5/H5C2 CH2CH3/H3CH2C CH2CH3/CH3CH2",
     "nPr": "Pr n-Pr nPr C3H7 n-C3H7 CH2CH2CH3/H3CH2CH2C",
@@ -60,7 +60,7 @@ _PLACEHOLDERS = (
 
 @cache
 def _patterns(in_chains: bool) -> list[tuple[str, Chem.Mol]]:
-    """Each word's pattern, largest first: a neighbour, the word's atoms, any other neighbour."""
+    """Each abbreviation's pattern, largest first: a neighbour, its atoms, any other neighbour."""
     exact = Chem.AdjustQueryParameters.NoAdjustments()
     exact.adjustDegree = exact.makeDummiesQueries = exact.adjustRingCount = True
     exact.adjustDegreeFlags = Chem.AdjustQueryWhichFlags.ADJUST_IGNOREDUMMIES
@@ -85,10 +85,10 @@ def _label_atom(name: str, spellings: str, rng: Random) -> Chem.Atom:
 def abbreviate(
     mol: Chem.Mol, rng: Random, in_chains: bool = False, frequency: float = 0
 ) -> Chem.Mol:
-    """`mol` with some groups as words: dummy atoms that have `abbreviation`, `east` and `west`.
+    """`mol` with some groups as dummy atoms that have `abbreviation`, `east` and `west`.
 
-    `in_chains` also allows words with a bond on each side, such as CO and (CH2)4. An
-    `frequency` of 5 takes every chance; by default it is drawn at random.
+    `in_chains` also allows abbreviations with a bond on each side, such as CO and (CH2)4. A
+    `frequency` of 5 abbreviates every group that it can; by default it is drawn at random.
     """
     edited, taken, stems = Chem.RWMol(mol), set[int](), set[int]()
     marked = {atom.GetIdx() for atom in mol.GetAtoms() if atom.GetIsotope()}
@@ -99,7 +99,7 @@ def abbreviate(
             0.65 if name in _USUAL else 0.2 if name in CH2_CHAINS else 0.35
         ):
             continue
-        word = None
+        label = None
         for stem, first, *rest in mol.GetSubstructMatches(pattern):
             beyond = [] if name in ABBREVIATIONS else [rest.pop()]
             inside = {first, *rest}
@@ -107,8 +107,8 @@ def abbreviate(
             if free and mol.GetNumAtoms() > len(inside) + 2:
                 taken |= inside
                 stems |= {stem, *beyond}
-                word = word or _label_atom(name, _SPELLINGS.get(name, name), rng)
-                edited.ReplaceAtom(first, word)
+                label = label or _label_atom(name, _SPELLINGS.get(name, name), rng)
+                edited.ReplaceAtom(first, label)
                 for i in rest:
                     edited.RemoveAtom(i)
                 if name in CH2_CHAINS:
@@ -129,9 +129,9 @@ def add_r_groups(mol: Chem.Mol, rng: Random, marks: bool = False) -> Chem.Mol:
     if marks:
         chances = [0.001 + (atom.GetDegree() in (1, 2) and not atom.IsInRing()) for atom in atoms]
     for atom in rng.choices(atoms, chances, k=rng.choice((1, 1, 1, 1, 2, 3))):
-        words = _PLACEHOLDERS if atom.GetDegree() == 1 else "X X Y Z A L Q X1 R"
+        spellings = _PLACEHOLDERS if atom.GetDegree() == 1 else "X X Y Z A L Q X1 R"
         if marks:
-            words = {1: CUT, 2: REPEAT}.get(atom.GetDegree(), words)
-        edited.ReplaceAtom(atom.GetIdx(), _label_atom(PLACEHOLDER[1:-1], words, rng))
+            spellings = {1: CUT, 2: REPEAT}.get(atom.GetDegree(), spellings)
+        edited.ReplaceAtom(atom.GetIdx(), _label_atom(PLACEHOLDER[1:-1], spellings, rng))
     Chem.SanitizeMol(edited)
     return edited.GetMol()

@@ -68,7 +68,7 @@ _RARE_GROUPS = (
 )
 _COMMON_ABBREVIATIONS = tuple(ABBREVIATIONS.values())[:31]  # from Me to SO2NH2
 _LINKED = ("CCCCCC", "CCCCO", "CCCN", "C(F)(F)OC", "NC(=O)C", "S(=O)(=O)NC", "CC", "[Si](C)(C)C")
-_LOOKALIKES = ("O", "O", "O", "S", "N", "F", "I", "Cl", "Br", "CC", "C")  # that words are taken for
+_LOOKALIKES = ("O", "O", "O", "S", "N", "F", "I", "Cl", "Br", "CC", "C")  # easy to confuse
 _SALTS = ("Cl", "Cl", "Br", "I", "O", "OS(=O)(=O)O", "OC(=O)C(F)(F)F", "CS(=O)(=O)O")
 _IONS = (
     "[OH:1][C,S:2]=[O:3]>>([Na+].[O-;H0:1][*:2]=[O:3])",
@@ -170,11 +170,11 @@ def _add_salts_and_rare_groups(mol: Chem.Mol, rng: Random) -> Chem.Mol:
 
 def add_abbreviable_groups(smiles: str, rng: Random, most: int = 4) -> str:
     """The molecule with two to `most` more groups that chemists abbreviate, rare ones included."""
-    mol, words = Chem.MolFromSmiles(smiles), tuple(ABBREVIATIONS.values())
+    mol, groups = Chem.MolFromSmiles(smiles), tuple(ABBREVIATIONS.values())
     with rdBase.BlockLogs():
         for _ in range(rng.randint(2, most)):
             group = rng.choice(
-                rng.choice((words, words, _COMMON_ABBREVIATIONS, _LINKED, _LOOKALIKES))
+                rng.choice((groups, groups, _COMMON_ABBREVIATIONS, _LINKED, _LOOKALIKES))
             )
             on_nitrogen = _edit(mol, _ADD_TO_N + group, rng) if group[0] in "CSc" else mol
             added = on_nitrogen is not mol and rng.random() < 0.5
@@ -216,7 +216,7 @@ def invent(
             if not mol or not atoms[0] <= mol.GetNumHeavyAtoms() <= atoms[1]:
                 continue
             if atoms[1] > 30 and rng.random() > (mol.GetNumHeavyAtoms() / 24) ** 2:
-                continue  # the list leans small; the competition's median is 23 atoms
+                continue  # the list has too many small ones; the competition's median is 23 atoms
             if stereo and rng.random() < (0.07 if salts else 0.01):
                 mol = _add_isotopes(mol, rng) if salts else _edit(mol, rng.choice(_ISOTOPES), rng)
             if stereo:

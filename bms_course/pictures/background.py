@@ -58,7 +58,7 @@ def _colour_planes(image: Image.Image) -> list[Image.Image]:
 
 
 def _remove_highlights(ink: np.ndarray) -> np.ndarray:
-    """Take away highlights and shadows: whatever is paler than the lines, and much wider."""
+    """Remove highlights and shadows: whatever is paler than the lines, and much wider."""
     counts = np.array(Image.fromarray(ink).histogram())
     middling, dark = counts[FAINT // 2 : _HIGHLIGHT], counts[_HIGHLIGHT:].sum()
     if not dark or (middling.sum() < 3 * dark and middling.max() < 0.2 * dark):
@@ -78,7 +78,7 @@ def _ink_from_planes(planes: list[Image.Image]) -> np.ndarray:
     contrast = paper[:, None] - np.arange(256.0)
     contrast[0] *= -1 if counts[0] @ contrast[0] ** 3 < 0 else 1
     contrast[1:] = _COLOUR * abs(contrast[1:])
-    strongest = max(contrast[counts > 0].max(), 64)  # never blow faint noise up into ink
+    strongest = max(contrast[counts > 0].max(), 64)  # never amplify faint noise into ink
     tables = np.clip(contrast * 255 / strongest, 0, 255).round().astype(np.uint8).tolist()
     bright, *colours = (np.array(plane.point(table)) for plane, table in zip(planes, tables))
     ink = _remove_highlights(bright)

@@ -26,7 +26,7 @@ _EIGHT_NEIGHBOURS = np.ones((3, 3))
 def _ink_mask(ink: np.ndarray) -> np.ndarray:
     """The pixels that are darker than the grain of the paper."""
     sample = np.sort(ink[:: 1 + len(ink) // 50, :: 1 + ink.shape[1] // 50], None, "stable")
-    deviation = int(sample[int(0.84 * len(sample))])  # the median is 0, and this is one above it
+    deviation = int(sample[int(0.84 * len(sample))])  # the 84th percentile; the median is 0
     return ink > (max(FAINT, _GRAIN * deviation) if deviation < FAINT * 0.75 else FAINT)
 
 

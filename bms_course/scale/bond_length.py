@@ -67,7 +67,7 @@ def estimate_bond_length(ink: np.ndarray) -> float:
     ink = ink[ink_box(ink)]
     zoom = min(1.0, (_AREA / ink.size) ** 0.5)
     while (length := _best_length(zoomed(ink, zoom))) > 60 and max(ink.shape) * zoom > 60:
-        zoom *= 36 / length  # near the end of the range, or past it: look from further away
+        zoom *= 36 / length  # near the end of the range, or past it: shrink and measure again
     return length / zoom
 
 

@@ -17,7 +17,7 @@ from ..pictures.specks import drawing_box
 
 _PERIODS = 1.04, 16  # the factors that are looked for
 _LINES = 96  # rows, and columns, that are examined; more cost time and find no more grids
-_SHORTEST = 32  # pixels on a side; fewer have no spectrum to speak of
+_SHORTEST = 32  # pixels on a side; fewer give no usable spectrum
 _PEAKS = 6  # that are tried in a spectrum: the grid's may be lower than JPEG's or a chain's
 _PROMINENCE = 5  # a peak's power over the mean power around it, on both axes together
 _MOST_ERROR = 0.15  # the share of the ink's energy that a grid may leave unexplained
@@ -155,7 +155,7 @@ def _verify_grid(
             return None
         tried = shifted[int(np.argmin(pair))], uncropped
         table = np.array([[axis.error(grid, kernel) for kernel in kernels] for grid in tried])
-        best = int(table[1].min() < 1.1 * table[0].min())  # fitting the page is no accident
+        best = int(table[1].min() < 1.1 * table[0].min())  # prefer a grid that fits the page
         ratios.append(table[best].min() / max(pair))
         if table[best].min() > _MOST_ERROR or ratios[-1] > _MOST_RATIO:
             return None
@@ -182,7 +182,7 @@ def find_grid(ink: np.ndarray) -> tuple[list[Grid], Kernel] | None:
     if not is_black_and_white(drawing[:: 1 + len(drawing) // _LINES]):
         kernels += [_linear, _hamming, _cubic]
     elif not (_has_repeats(drawing) and _has_repeats(drawing.T)):
-        return None  # which spares most plain pictures the spectra
+        return None  # so most plain pictures need no spectra
     bins = 2 ** int(np.log2(16 * max(drawing.shape)))
     axes = [
         _Axis(drawing, columns.start, ink.shape[1], bins),

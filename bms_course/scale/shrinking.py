@@ -22,7 +22,7 @@ _MOST_PIXELS, _MOST_MARKS = 20_000_000, 1000  # past these, no drawing has tiny 
 
 
 def _resize_to_black(ink: np.ndarray, zoom: float) -> np.ndarray:
-    """Resized, with its darkest ink black again."""
+    """`ink` times `zoom`, with its darkest pixel made black again."""
     ink = zoomed(ink, zoom)
     darkest = max(ink.max(), 1)
     return ink.copy() if darkest == 255 else (ink * (255 / darkest)).astype(np.uint8)
@@ -51,7 +51,7 @@ def _tiny_letters(ink: np.ndarray, bond_length: float) -> tuple[np.ndarray, floa
 
 
 def shrink_for_reading(ink: np.ndarray, bond_length: float) -> tuple[np.ndarray, float, int]:
-    """`shrunk` to the size of the training pictures if it is larger: the ink, zoom and margin."""
+    """The ink at no more than the training pictures' scale, with the zoom and the added margin."""
     zoom = 1 if bond_length < _LONG_BOND else _SHRUNK_BOND / bond_length
     ink, margin = shrunk(ink, bond_length, zoom)
     return ink, zoom, margin

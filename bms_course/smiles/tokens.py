@@ -31,10 +31,10 @@ ABBREVIATIONS = {
     "PPh2": "P(c1ccccc1)c1ccccc1", "PO3H2": "P(=O)(O)O", "BO2H2": "B(O)O",
     **{f"C{n}H{2 * n + 1}": "C" * n for n in (5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 16, 17, 18)},
 }  # fmt: skip
-# Words in the middle of a chain. A row of CH2 has a bond at each end.
+# Abbreviations in the middle of a chain. A row of CH2 has a bond at each end.
 LINKERS = {"CO": "C(=O)", "SO2": "S(=O)(=O)", "CF2": "C(F)(F)"}
 CH2_CHAINS = {f"C{n}H{2 * n}": "C" * n for n in range(2, 11)}
-# What a model writes for an R group or an unknown word, and for a picture with no molecule.
+# What a model writes for an R group or an unknown abbreviation, and for no molecule.
 PLACEHOLDER, NOTHING = "[R]", "[none]"
 # Each atom token, and how many bonds it has room for.
 ATOMS = {

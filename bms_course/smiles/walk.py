@@ -42,7 +42,7 @@ class Walk:
     room: list[int] = field(default_factory=list)  # bonds that each atom can still take
     bonds: list[tuple[int, int, str]] = field(default_factory=list)
     forks: list[int] = field(default_factory=list)  # the atoms that ")" will return to
-    rings: dict[str, int] = field(default_factory=dict)  # open digits, and who opened them
+    rings: dict[str, int] = field(default_factory=dict)  # each open digit, and its first atom
     current: int = -1  # the atom that the next bond starts from
     bond: str = ""  # a bond token that is waiting for its second atom
     last: str = "start"  # the kind of the latest token; a digit counts as part of its atom

@@ -15,8 +15,8 @@ from .tokens import RING_DIGITS
 def _atom_token(atom: Chem.Atom) -> str:
     """The token of an atom, or of the abbreviation that it stands for."""
     if atom.HasProp("abbreviation"):
-        word = atom.GetProp("abbreviation")
-        return "C" if word == "Me" else f"[{word}]"  # CH3 is one carbon, however it is written
+        name = atom.GetProp("abbreviation")
+        return "C" if name == "Me" else f"[{name}]"  # CH3 is one carbon, however it is written
     if atom.GetAtomicNum() == 1 or (atom.GetIsotope() and not atom.GetFormalCharge()):
         return f"[{atom.GetIsotope() or ''}{atom.GetSymbol()}]"
     return atom.GetSmarts(doKekule=True)

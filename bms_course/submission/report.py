@@ -97,7 +97,7 @@ def check_report_file(path: PathLike, inputs: Iterable[PathLike | None]) -> None
 
 
 class Report:
-    """Watches results go by, and keeps the `MOST_ROWS` least confident for the page."""
+    """Keeps the `MOST_ROWS` least confident of a stream of results, and writes their page."""
 
     def __init__(self) -> None:
         self.kept: list[tuple[float, int, str, Result]] = []
