@@ -28,13 +28,13 @@ def public_names(source: str) -> list[str]:
 
 
 def reexported(source: str) -> dict[str, str]:
-    """The names in a sub-package's `_all_`, each with the module of the course that defines it."""
+    """The names in a module's `_all_`, each with the module of the course that defines it."""
     origins, offered = {}, []
     for node in ast.parse(source).body:
         if isinstance(node, ast.ImportFrom) and node.module:
             origins |= {alias.name: node.module.removeprefix("bms_course.") for alias in node.names}
         elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "_all_":
-            offered = [part.id for part in ast.walk(node.value) if isinstance(part, ast.Name)]
+            offered = re.findall(r"\w+", ast.unparse(node.value))  # names, bare or in quotes
     return {name: origins[name] for name in offered}
 
 

@@ -123,7 +123,8 @@ class Notebook:
         self.module = module.removesuffix(".__init__")
         self.is_package = self.module != module
         self.cells = [cell for cell in cells if cell.source.strip()]
-        self.exported = "\n".join(cell.source for cell in self.cells if is_exported(cell))
+        own = [cell for cell in self.cells if is_exported(cell) and not destination(cell)]
+        self.exported = "\n".join(cell.source for cell in own)
 
     @property
     def reference(self) -> str:
@@ -201,15 +202,14 @@ def _module_table(modules: list[Notebook], folder: str) -> str:
     return "\n".join(rows)
 
 
-def _package_contents(package: Notebook, members: list[Notebook], pages: dict[str, str]) -> str:
-    """For a sub-package's own page: the names that it offers, and its modules."""
-    here = posixpath.dirname(package.reference)
+def _offered(notebook: Notebook, pages: dict[str, str]) -> str:
+    """A sentence that links the names which a module offers but does not define, or ""."""
+    here = posixpath.dirname(notebook.reference)
     names = ", ".join(
         f"[`{name}`]({posixpath.relpath(pages[module], here)}#api-{name})"
-        for name, module in reexported(package.exported).items()
+        for name, module in reexported(notebook.exported).items()
     )
-    offered = f"Import these from `bms_course.{package.module}` itself: {names}." if names else ""
-    return f"{offered}\n\n## Modules\n\n{_module_table(members, here)}"
+    return names and f"These can be imported from `bms_course.{notebook.module}` too: {names}."
 
 
 def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebook]) -> list[Any]:
@@ -229,7 +229,8 @@ def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebo
             notebook.cells = [cell for cell in notebook.cells if not is_exported(cell)]
             notebook.cells.append(mk_cell(describe(notebook.exported), "markdown"))
         if notebook.is_package:
-            contents = _package_contents(notebook, packages[notebook], pages)
+            table = _module_table(packages[notebook], posixpath.dirname(notebook.name))
+            contents = f"{_offered(notebook, pages)}\n\n## Modules\n\n{table}"
             notebook.cells.append(mk_cell(contents, "markdown"))
         if notebook.reference == notebook.name:
             notebook.write_module(folder)
@@ -238,6 +239,7 @@ def stage_reference(folder: Path, notebooks: list[Notebook], checks: list[Notebo
                 folder / notebook.reference,
                 front_matter(f"bms_course.{notebook.module}", notebook.description),
                 f"The lesson [{notebook.title}](../{notebook.name}) builds and explains this code.",
+                _offered(notebook, pages),
                 describe(notebook.exported),
             )
 

@@ -178,6 +178,7 @@ def test_lessons_keep_all_their_code_and_outputs(staged):
 def test_a_cell_that_is_exported_elsewhere_links_to_that_module(staged):
     code = "".join("".join(cell["source"]) for cell in cells(staged / "03_patches.ipynb", "code"))
     assert "`#| exports grid` to [bms_course.grid](api/00_grid.ipynb)" in code
+    assert "{#api-cut_patches" not in markdown(staged / "api/patches.qmd")
 
 
 def test_the_menu_groups_modules_by_sub_package(staged):
