@@ -16,6 +16,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'bms_course.attention.split_heads': ('attention.html#split_heads', 'bms_course/attention.py')},
             'bms_course.batches.collating': { 'bms_course.batches.collating._tokens_per_patch': ( 'api/batches/collating.html#_tokens_per_patch',
                                                                                                   'bms_course/batches/collating.py'),
+                                              'bms_course.batches.collating.batches_per_pool': ( 'api/batches/collating.html#batches_per_pool',
+                                                                                                 'bms_course/batches/collating.py'),
                                               'bms_course.batches.collating.by_size': ( 'api/batches/collating.html#by_size',
                                                                                         'bms_course/batches/collating.py'),
                                               'bms_course.batches.collating.collate': ( 'api/batches/collating.html#collate',

@@ -42,4 +42,5 @@ class TimedBatches:
     def speed(self) -> str:
         """The rate and the waiting since `restart`, in words."""
         seconds = time.perf_counter() - self.start
-        return f"{self.pictures / seconds:.0f} pictures/s, {self.waited / seconds:.0%} waiting for data"
+        rate, waiting = self.pictures / seconds, self.waited / seconds
+        return f"{rate:.0f} pictures/s, {waiting:.0%} waiting for data"

@@ -32,15 +32,6 @@ for _ in range(2):  # the first pass loads the model
         bms_course.read(path)
 print(f"{(time.perf_counter() - start) / len(sys.argv[1:]):.3f} s a picture")
 """
-PIPELINE = """
-import itertools, sys, time
-from bms_course.batches import training_batches
-from bms_course.translator import PRESETS
-from bms_course.translator import Translator
-stream = training_batches(sys.argv[1], Translator(PRESETS["base"]), 128)
-start = time.perf_counter()
-print(f"{sum(len(b['tokens']) for b in itertools.islice(stream, 18)) / (time.perf_counter() - start):.0f} pictures a second")
-"""  # noqa: E501
 
 
 def memory(pid: int) -> int:
@@ -102,9 +93,12 @@ class Benchmark:
 
     def base(self) -> None:
         ours = json.loads(timed("bench base", *COURSE, "bench", *self.source, "--json")[1])
+        print(*(f"{name} {value:.1f}" for name, value in ours.items()), sep=", ")
         if self.args.textbook:
             theirs = json.loads(timed("textbook", *shlex.split(self.args.textbook))[1])
-            print(*(f"{name}: {ours[name] / theirs[name]:.1f} times the textbook" for name in ours))
+            print(
+                *(f"{name}: {ours[name] / theirs[name]:.1f} times the textbook" for name in theirs)
+            )
 
     def reader(self) -> None:
         rate = self.predict(5000)
@@ -119,7 +113,6 @@ class Benchmark:
         timed("read in a loop", sys.executable, "-c", LOOP, *(path for path, _ in self.rows[:12]))
         for count in (10, 1000):
             timed(f"draw {count}", *COURSE, "draw", count, "-o", self.work / f"drawn{count}")
-        timed("input pipeline", sys.executable, "-c", PIPELINE, self.prepare(5000))
 
     def scale(self) -> None:
         for count in (5000, 50_000):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .collating import POOL, sorted_batches
+from .collating import batches_per_pool, sorted_batches
 from .examples import ModelSpec, example
 from ..files import InputError, PathLike
 from ..files.processes import parallel_map, usable_cores
@@ -50,7 +50,7 @@ def training_batches(
     """Endless shuffled batches from a folder's training shards, from step `start` on."""
     from bms_course.data import as_rows, read_records
 
-    per_pool = max(1, POOL // batch_size)
+    per_pool = batches_per_pool(batch_size)
     (first, skip), size = divmod(start, per_pool), per_pool * batch_size
     rows = as_rows(read_records(folder, "train", 256, seed, True, first * size, shards), folder)
     pools = ((number, list(islice(rows, size))) for number in count(first))

@@ -16,7 +16,7 @@ from random import Random
 
 import numpy as np
 
-from .collating import POOL, sorted_batches
+from .collating import batches_per_pool, sorted_batches
 from .examples import ModelSpec, ink_example
 from .from_records import MOST_WORKERS
 from ..drawing import Recipe
@@ -53,7 +53,7 @@ class _Job:
     @property
     def per_pool(self) -> int:
         """The batches in a pool."""
-        return max(4, POOL // self.batch_size)
+        return batches_per_pool(self.batch_size)
 
     def draw_chunk(self, number: int) -> _Chunk:
         """New pictures, loaded as the reader would load them."""

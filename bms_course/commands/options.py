@@ -7,8 +7,10 @@ __all__ = ['Folder', 'Json', 'Steps', 'PRESET_NAMES', 'RECIPE_NAMES', 'Preset', 
            'Model', 'recipe_named', 'print_figures', 'gather_pictures', 'start_keras']
 
 # %% ../../nbs/api/commands/options.ipynb #e31df7e0
+import ctypes
 import json
 import os
+import platform
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -74,6 +76,11 @@ def gather_pictures(paths: Sequence[Path], *own: PathLike | None) -> tuple[dict,
 
 def start_keras(bfloat16: bool = False) -> None:
     """Load the frameworks and set the precision, with their start-up log off standard error."""
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed memory. Otherwise every step gets its buffers from the system again, page by
+        # page, which takes a quarter of JAX's time on a CPU.
+        for option, value in ((-4, 0), (-1, 2**31 - 1)):  # M_MMAP_MAX, M_TRIM_THRESHOLD
+            ctypes.CDLL(None).mallopt(option, value)
     # TensorFlow's C++ writes some lines before it has read its log level.
     with open(os.devnull, "w") as nothing, open(os.dup(2), "w") as saved:
         os.dup2(nothing.fileno(), 2)

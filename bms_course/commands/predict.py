@@ -6,6 +6,7 @@
 __all__ = ['predict']
 
 # %% ../../nbs/api/commands/predict.ipynb #227f69e9
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ import typer
 from typer import Argument, Option
 
 from .options import Bfloat16, Model, gather_pictures, start_keras
+from ..course.hosted import on_hosted_tpu
 from ..files import some, warn
 from ..settings import READER_WEIGHTS
 
@@ -57,6 +59,9 @@ def predict(
 
         check_report_file(report, inputs)
     header, weights = read_model(model or READER_WEIGHTS)
+    # With no pointer nearly all the work is the network's, so an accelerator is worth using.
+    has_pointer = header["config"]["pointer"]
+    keras = keras or not has_pointer and bool(shutil.which("nvidia-smi") or on_hosted_tpu())
     job = header, [zlib.crc32(array.tobytes()) for array in weights], closeups, keras, bfloat16
 
     def with_messages(results: Iterator[Result]) -> Iterator[Result]:
@@ -78,8 +83,10 @@ def predict(
 
             report_devices("Reading")
         predictor, files = predictor_for(model, keras, closeups), [pictures.get(i) for i in ids]
-        if not header["config"]["pointer"]:
-            warn(f"{model}: has no pointer, so it gets no vote, close-ups or redrawing check.")
+        if not has_pointer:
+            warn(
+                f"{model}: has no pointer, so it reads each picture once, as it is, with no checks."
+            )
         positions = bool(report) or ".sdf" in str(output).lower()
         results = with_messages(read_files(predictor, files, journal, job, positions))
         if report:

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from ..batches import example, training_batches
-from ..batches.collating import POOL
+from ..batches.collating import batches_per_pool
 from ..config import Config
 from ..data import write_records
 from ..distribution import detect
@@ -54,7 +54,7 @@ def _time_training(records: Path, config: Config, plan: Plan) -> dict[str, float
     trainer, size, per_pool = (
         Trainer(model, plan, devices),
         plan.batch_size,
-        max(1, POOL // plan.batch_size),
+        batches_per_pool(plan.batch_size),
     )
 
     def train(batches: Iterable[Arrays]) -> int:

@@ -8,6 +8,7 @@ __all__ = ['GRAPHS', 'GRAPH_ERRORS', 'architecture_key', 'find_graphs', 'Graph']
 # %% ../../nbs/api/prediction/graphs.ipynb #79e6bf1e
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,7 @@ import onnxruntime as ort  # isort: skip
 GRAPHS = ASSETS / "graphs"
 _ERRORS = ort.capi.onnxruntime_pybind11_state
 GRAPH_ERRORS = _ERRORS.Fail, _ERRORS.InvalidArgument  # for weights of the wrong shape
+_TRACED = "patches positions masking attention encoder pointer translator serving"  # modules
 _TRACE = """
 import sys, onnx
 from bms_course.serving import trace_translator
@@ -41,8 +43,10 @@ for name, graph in trace_translator(load_model(sys.argv[1])).items():
 
 
 def architecture_key(config: Config, tokens: int) -> str:
-    """The name of the folder of graphs for a config and a number of tokens."""
-    return hashlib.sha256(f"{asdict(config)} {tokens}".encode()).hexdigest()[:12]
+    """The name of the folder of graphs for a config, a number of tokens and the layers' code."""
+    code = "".join((ASSETS.parent / f"{name}.py").read_text("utf-8") for name in _TRACED.split())
+    code = "".join(re.sub(r'(?s:""".*?""")|#.*', "", code).split())  # without its comments
+    return hashlib.sha256(f"{asdict(config)} {tokens} {code}".encode()).hexdigest()[:12]
 
 
 def find_graphs(model: PathLike, config: Config, tokens: int) -> dict[str, bytes]:
