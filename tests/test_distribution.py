@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.slow
 REPLICAS, ROWS = 8, 8
 SHARINGS = [(1, 2), (REPLICAS, 1), (REPLICAS, 2)]  # (replicas, parts), each compared with (1, 1)
 CLIP_NORM = 0.1
@@ -24,7 +25,8 @@ def make_model(devices=None, dropout=0.0):
     """The same very small translator every time. With no `devices`, it is made in no scope."""
     import keras
 
-    from bms_course.translator import Config, Translator
+    from bms_course.config import Config
+    from bms_course.translator import Translator
 
     if devices:
         with devices.scope():
@@ -44,7 +46,8 @@ def make_trainer(devices, dropout=0.0):
 
 def make_batch(config, lengths, seed=0, alike=False):
     """Random pictures with labels of these lengths, filled to ROWS rows."""
-    from bms_course.batches import collate, frame
+    from bms_course.batches import collate
+    from bms_course.scale import frame
 
     rng, examples = np.random.default_rng(0), []
     for length in lengths:

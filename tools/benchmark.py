@@ -101,10 +101,11 @@ class Benchmark:
             )
 
     def reader(self) -> None:
-        rate = self.predict(5000)
+        rate = self.predict(self.args.pictures)
         print(f"predict: {rate:.1f} pictures a second")
         for peer in self.args.peer:
-            _, text = timed("peer", *shlex.split(peer), self.pictures(500), self.work / "peer.csv")
+            pictures = self.pictures(min(500, self.args.pictures))
+            _, text = timed("peer", *shlex.split(peer), pictures, self.work / "peer.csv")
             print(f"predict: {rate / float(text):.1f} times {peer}")
 
     def paths(self) -> None:
@@ -128,6 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("part", nargs="*", help="default: all; `large` adds predict on 50,000")
+    parser.add_argument("--pictures", type=int, default=5000, help="for the part `reader`")
     parser.add_argument("--textbook", metavar="COMMAND", help="prints JSON: train and decode")
     parser.add_argument(
         "--peer", metavar="COMMAND", action="append", default=[], help="prints pictures a second"

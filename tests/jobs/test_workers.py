@@ -14,31 +14,40 @@ import numpy as np
 import pytest
 
 from bms_course import batches, jobs
+from bms_course.batches import from_records
+from bms_course.config import Config
 from bms_course.data import write_records
-from bms_course.training import Plan, Trainer
-from bms_course.translator import Config, Translator, load_model
+from bms_course.training import Plan, Trainer, mean_metrics
+from bms_course.translator import Translator, load_model
 
+pytestmark = pytest.mark.slow
 SIZES = {"width": 16, "heads": 2, "hidden": 16, "vit_blocks": 0, "encoder_layers": 0}
 CONFIG = Config(page=(32, 64), decoder_layers=1, dropout=0.0, **SIZES)
 PLAN = Plan(2, 4, "adam", "trapezoid", 0.01, warmup=1, check_every=1)
 
 
 def work(records, run, notes):
-    """Train, and note the ids that this worker read and what happened at each step."""
-    found, example, step = {"ids": set(), "steps": []}, batches.named_example, Trainer.step
+    """Train, and note the pictures that this worker read and what happened at each step."""
+    found, example, step = (
+        {"pictures": set(), "steps": []},
+        from_records.example,
+        Trainer.start_step,
+    )
 
-    def noted_example(row, *args):
-        found["ids"].add(row[0])
-        return example(row, *args)
+    def noted_example(picture, *args):
+        found["pictures"].add(picture)
+        return example(picture, *args)
 
     def noted_step(trainer, batch):
         before, metrics = trainer.model.get_weights(), step(trainer, batch)
-        found["steps"].append((before, batch, metrics, trainer.model.get_weights()))
+        found["steps"].append((before, batch, mean_metrics([metrics]), trainer.model.get_weights()))
         return metrics
 
     with (
-        patch.object(batches, "named_example", noted_example),
-        patch.object(Trainer, "step", noted_step),
+        patch.object(from_records, "usable_cores", lambda: 1),
+        patch.object(from_records, "batches_per_pool", lambda size: 4),
+        patch.object(from_records, "example", noted_example),
+        patch.object(Trainer, "start_step", noted_step),
     ):
         jobs.train(records, run, CONFIG, PLAN)
     Path(notes).write_bytes(pickle.dumps(found))
@@ -72,7 +81,8 @@ def test_two_workers_read_their_own_shards_and_make_one_update(tmp_path, rows):
         for child in children:
             child.kill()
     first, second = (pickle.loads((tmp_path / f"notes{i}").read_bytes()) for i in range(2))
-    assert (first["ids"], second["ids"]) == (set("0246"), set("1357"))
+    pictures = [png for _, png, _ in labelled]
+    assert (first["pictures"], second["pictures"]) == (set(pictures[::2]), set(pictures[1::2]))
     np.testing.assert_equal(first["steps"][-1][3], second["steps"][-1][3])
     np.testing.assert_equal(load_model(tmp_path / "run").get_weights(), first["steps"][-1][3])
 
@@ -92,7 +102,7 @@ def test_two_workers_read_their_own_shards_and_make_one_update(tmp_path, rows):
 
 def test_a_senseless_cluster_is_named(monkeypatch):
     from bms_course.files import InputError
-    from bms_course.workers import Workers
+    from bms_course.jobs.workers import Workers
 
     for text in (
         "{not json",
