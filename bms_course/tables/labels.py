@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from keras import layers
 
 from ..files import InputError, PathLike, some
-from ..inchi import skeleton
+from ..inchi import layers, skeleton
 from ..pictures.finding import is_picture_name, normal_id
 from .rows import read_lines, unescape
 
