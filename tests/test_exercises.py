@@ -15,6 +15,8 @@ import pytest
 
 from bms_course.exercises import Mistake, check, diagnose, same
 
+pytestmark = pytest.mark.slow
+
 NBS = Path(__file__).parents[1] / "nbs"
 CALL = re.compile(r'^check\("([\w.]+)", (\w+)\)', re.M)
 LESSONS = {path: nbformat.read(path, 4).cells for path in sorted(NBS.glob("[0-9]*.ipynb"))}

@@ -10,6 +10,8 @@ import pytest
 from bms_course.reader import predictor_for
 from bms_course.settings import SAMPLES
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 USE = """
 import json, os, sys

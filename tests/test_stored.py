@@ -17,6 +17,8 @@ from bms_course.runs import Run
 from bms_course.training import Plan, Trainer
 from bms_course.translator import load_model
 
+pytestmark = pytest.mark.slow
+
 STORED = Path(__file__).parent / "stored" / "v1"
 
 
@@ -42,7 +44,7 @@ def test_a_model_keeps_its_way_with_blank_patches(tmp_path):
     assert (old.config.skip_blank, new.config.skip_blank) == (False, True)
     np.testing.assert_equal(old.get_weights(), new.get_weights())
     asked, plan = replace(old.config, skip_blank=True), Plan(steps=0)
-    with patch("bms_course.jobs.fit", lambda trainer, *_: trainer.model.config):
+    with patch("bms_course.jobs.train_run.fit", lambda trainer, *_: trainer.model.config):
         assert (
             train(STORED / "records", tmp_path, asked, plan, STORED / "textbook.npz") == old.config
         )

@@ -18,8 +18,6 @@ import pandas as pd
 from bms_course.pictures import find_pictures
 from bms_course.tables import read_labels
 
-DEVICES = "from bms_course.distribution import detect; print(detect().replicas, detect().kind)"
-
 
 def course(*args: object) -> None:
     command = sys.executable, "-c", "from bms_course.commands import main; main()", *map(str, args)
@@ -32,8 +30,6 @@ def main() -> None:
     parser.add_argument("pictures", type=Path)
     parser.add_argument("--steps", type=int, default=950)
     args = parser.parse_args()
-    start = "from bms_course.course import quiet_start; quiet_start();"
-    subprocess.run([sys.executable, "-c", start + DEVICES], check=True)
     with tempfile.TemporaryDirectory() as folder:
         run, fast, slow = (Path(folder, name) for name in ("run", "fast.csv", "slow.csv"))
         for steps in (1, args.steps):  # so that the log starts with the first loss

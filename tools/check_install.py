@@ -31,21 +31,23 @@ QUICK = "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=
 PICTURE = ROOT / "docs" / "salicylic_acid.png"
 INCHI = "InChI=1S/C7H6O3/c8-6-4-2-1-3-5(6)7(9)10/h1-4,8H,(H,9,10)"
 
-# Uses the dependencies that `demo`, `train` and `predict` do not reach.
-LIBRARIES = """\
+IMPORTS = """\
 import importlib, pkgutil, sys
 import bms_course
 
 assert bms_course.__file__.startswith(sys.prefix), bms_course.__file__
-for module in pkgutil.iter_modules(bms_course.__path__):
-    importlib.import_module(f"bms_course.{module.name}")
-
+for module in pkgutil.walk_packages(bms_course.__path__, "bms_course."):
+    if not module.name.startswith("bms_course.checks."):
+        importlib.import_module(module.name)
+"""
+# Uses the dependencies that `demo`, `train` and `predict` do not reach.
+LIBRARIES = f"""{IMPORTS}
 import keras, numpy as np, onnxruntime, pandas as pd, tensorflow as tf, tf2onnx
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 
 x = np.arange(6, dtype="float32").reshape(2, 3)
-save_file({"x": x}, "x.safetensors")
+save_file(dict(x=x), "x.safetensors")
 np.testing.assert_array_equal(load_file("x.safetensors")["x"], x)
 pd.DataFrame(x).to_excel("x.xlsx", index=False)
 np.testing.assert_array_equal(pd.read_excel("x.xlsx"), x)
@@ -54,7 +56,7 @@ layer, signature = keras.layers.Dense(4), [tf.TensorSpec((None, 3), name="x")]
 expected = layer(x)
 function = tf.function(lambda x: layer(x), input_signature=signature, autograph=False)
 graph, _ = tf2onnx.convert.from_function(function, signature, opset=17)
-(found,) = onnxruntime.InferenceSession(graph.SerializeToString()).run(None, {"x": x})
+(found,) = onnxruntime.InferenceSession(graph.SerializeToString()).run(None, dict(x=x))
 np.testing.assert_allclose(found, expected, atol=1e-5)
 """
 

@@ -1,7 +1,6 @@
 """What train_closeups.py and train_wedges.py share. Keras is imported after the drawing is done."""
 
 import argparse
-import io
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from bms_course.files import InputError
 from bms_course.inchi import skeleton
 from bms_course.molecules import invent
 from bms_course.pictures import load_picture
+from bms_course.pictures.ink import jpeg_round_trip
 from bms_course.scale.shrinking import shrink_for_reading
 from bms_course.smiles import Walk, walk_of
 from bms_course.tables import read_skeletons
@@ -44,8 +44,7 @@ def _worn(ink: np.ndarray, rng: Random) -> np.ndarray:
     """The picture as the loader sees it, at times blurred or saved as a poor JPEG."""
     image, wear = Image.fromarray(255 - ink), rng.random()
     if wear < 0.08:
-        image.save(file := io.BytesIO(), "JPEG", quality=rng.randint(25, 70))
-        return load_picture(file.getvalue())
+        return load_picture(jpeg_round_trip(image, rng.randint(25, 70)))
     return load_picture(image.filter(ImageFilter.GaussianBlur(0.6)) if wear < 0.16 else image)
 
 
@@ -105,7 +104,8 @@ def fitted(network: Callable, loss: Callable, batches: Iterator, steps: int) -> 
     keras.utils.set_random_seed(0)
     model, rate = network(), keras.optimizers.schedules.CosineDecay(0.003, steps)
     model.compile(keras.optimizers.AdamW(rate, 0.05), loss)
-    model.fit(batches, steps_per_epoch=steps // 20, epochs=20, verbose=2)
+    reports = min(steps, 20)
+    model.fit(batches, steps_per_epoch=steps // reports, epochs=reports, verbose=2)
     return {f"{i:04}": w.astype("float16") for i, w in enumerate(model.get_weights())}
 
 

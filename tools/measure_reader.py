@@ -9,7 +9,7 @@ import argparse
 import io
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from bms_course.course import quiet_start
 from bms_course.errors import OUTCOMES, Answer, outcomes, surest
 from bms_course.files import InputError, some, whole_file
 from bms_course.pictures import Picture, find_pictures, load_picture
-from bms_course.prediction import Predictor, Result
+from bms_course.prediction import Result
 from bms_course.tables import read_labels
 
 DRAWN_SEED = 15  # the sample pictures have the seed 0
@@ -126,7 +126,9 @@ def altered(picture: Picture, number: int, options: argparse.Namespace) -> Pictu
 
 
 def read_altered(
-    predictor: Predictor, pictures: Iterable[Picture], options: argparse.Namespace
+    predictor: Callable[[list[Picture]], Iterator[Result]],
+    pictures: Iterable[Picture],
+    options: argparse.Namespace,
 ) -> Iterator[Result]:
     """A few at a time, since a whole set of large pictures would not fit in memory."""
     chunk: list[Picture] = []

@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--bfloat16", action="store_true", help="for the reader, on a GPU or TPU")
     parser.add_argument("--trial", action="store_true", help="tiny runs, written to FOLDER only")
     args = parser.parse_args()
-    work, steps, shrink = args.folder, 2 if args.trial else None, 100 if args.trial else 1
+    work, steps, shrink = args.folder, 2 if args.trial else None, 500 if args.trial else 1
     assets = work if args.trial else ASSETS
     held_out = read_skeletons(args.exclude)
 

@@ -1,4 +1,4 @@
-"""Train the classifier of `bms_course.closeups` on drawn labels.
+"""Train the classifier of `reader.closeups` on drawn labels.
 
     python tools/train_closeups.py -o FILE [--pictures N] [--steps N] [--exclude TABLE]...
 
@@ -81,7 +81,7 @@ def spots(seed: int, pictures: int, exclude: Collection[str]) -> list[Spot]:
         rough = rng.random() < ROUGH
         ink, walk, places, length = as_seen(partial(_drawing, rng, rough), rng, exclude)
         bonds = Counter(atom for bond in walk.bonds for atom in bond[:2])
-        in_rings = {atom for path in walk.ring_paths() for atom in path}
+        in_rings = walk.ring_atoms()
         tips = {bond[bond[2][-1] == ">"] for bond in walk.bonds if bond[2] in WEDGES[1:]}
         for i, (token, xy) in enumerate(zip(walk.atoms, places)):
             if (

@@ -1,4 +1,4 @@
-"""Train the classifier of `bms_course.closeups` that tells wedges from plain and wavy bonds.
+"""Train the classifier of `reader.closeups` that tells wedges from plain and wavy bonds.
 
     python tools/train_wedges.py -o FILE [--pictures N] [--steps N] [--exclude TABLE]...
 
@@ -53,7 +53,7 @@ def bonds(seed: int, pictures: int, exclude: Collection[str]) -> list[Bond]:
     rng, found = Random(f"wedges {seed}"), []
     for style in rng.choices([*STYLES], [*STYLES.values()], k=pictures):
         ink, walk, xy, length = as_seen(partial(drawn_with_centre, rng, style), rng, exclude)
-        in_rings = {atom for path in walk.ring_paths() for atom in path}
+        in_rings = walk.ring_atoms()
         for start, end, token in (walk.bonds[number] for number in wedge_sites(walk)):
             if token or (style == "wavy" and not {start, end} <= in_rings) or rng.random() < 0.3:
                 found.append(Bond(ink, xy[[start, end]], length, token))

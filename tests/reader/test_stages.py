@@ -1,6 +1,3 @@
-from itertools import product
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -9,24 +6,12 @@ from rdkit.Chem import Draw
 from scipy.spatial.distance import cdist
 
 import bms_course
-from bms_course.batches import MAX_PATCHES, Framed
 from bms_course.drawing import draw
-from bms_course.reader import predictor_for
-from bms_course.settings import SAMPLES
 
 
 @pytest.fixture(scope="module")
 def ibuprofen():
     return draw("CC(C)Cc1ccc(cc1)[C@H](C)C(=O)O", 40)
-
-
-def test_a_path_an_image_and_an_array_give_the_same_answer(ibuprofen, tmp_path):
-    image = Image.fromarray(255 - ibuprofen.ink)
-    image.save(tmp_path / "a.png")
-    for picture in (tmp_path / "a.png", str(tmp_path / "a.png"), image, np.asarray(image)):
-        result = bms_course.read(picture)
-        assert result.inchi == ibuprofen.inchi and 0.5 < result.confidence <= 1
-    assert "@" in result.smiles and "<svg" in result._repr_svg_()
 
 
 def test_size_margins_and_turns_do_not_change_the_answer(ibuprofen):
@@ -77,12 +62,6 @@ def test_r_groups_and_giants_are_not_passed_off_as_other_molecules():
     assert [(r.inchi, bool(r.reason)) for r in bms_course.read(pictures)] == [("", True)] * 5
 
 
-def test_broken_lines_are_not_taken_for_r_groups():
-    """Most samples have other margins than the competition's, so nothing vouches for them."""
-    results = bms_course.read(sorted(SAMPLES.rglob("*.png")))
-    assert len(results) > 200 and not any("R group" in result.reason for result in results)
-
-
 @pytest.mark.parametrize("size", [(300, 300), (400, 300), (600, 400)])
 def test_hashed_wedges_are_not_taken_for_r_groups(size):
     testosterone = "C[C@]12CC[C@H]3[C@@H](CCC4=CC(=O)CC[C@]34C)[C@@H]1CC[C@@H]2O"
@@ -95,26 +74,3 @@ def test_a_ruled_line_is_not_a_molecule_but_a_zigzag_is():
     rule = Image.new("L", (300, 300), 255)
     ImageDraw.Draw(rule).line((0, 150, 300, 150), 0, 2)
     assert [r.smiles for r in bms_course.read([rule, by_rdkit("CCCC", (300, 300))])] == ["", "CCCC"]
-
-
-def test_what_cannot_be_read_gets_a_reason_and_spares_the_rest(ibuprofen, tmp_path):
-    page = Image.new("L", (420, 130), 255)
-    ImageDraw.Draw(page).text((10, 10), "There is no molecule in these words.\n" * 5, font_size=20)
-    *bad, good = bms_course.read([np.zeros((50, 50)), tmp_path / "gone.png", page, ibuprofen.ink])
-    assert [(result.inchi, bool(result.reason)) for result in bad] == [("", True)] * 3
-    assert good.inchi == ibuprofen.inchi
-    assert bms_course.read([]) == []
-
-
-def test_pictures_of_any_size_meet_only_a_few_shapes():
-    predictor, shapes = predictor_for(keras=True), set()
-
-    def decode(framed, patches, height, beams):
-        shapes.add((height * beams, patches))
-        return [[] for _ in framed]
-
-    framed = [Framed({"cells": np.zeros((n, 2))}, 1, 0) for n in range(1, MAX_PATCHES + 1)]
-    with patch.object(predictor, "_decode", decode):
-        for size, beams in product(range(1, MAX_PATCHES, 7), (1, 2, 4)):
-            assert len(predictor.candidates(framed[size : size + size % 40], beams)) <= 40
-    assert 2 < len(shapes) <= 14

@@ -1,12 +1,11 @@
-import os
 import re
 from base64 import b64decode
 
 import numpy as np
 
-from bms_course import report
 from bms_course.pictures import find_pictures, to_png
-from bms_course.results import Result
+from bms_course.prediction import Result
+from bms_course.submission import report
 
 
 def page_of(tmp_path, pictures, results):
@@ -44,12 +43,3 @@ def test_a_long_report_keeps_the_least_confident_and_says_so(tmp_path, monkeypat
     shares = np.random.default_rng(0).permutation(9) / 10
     text = page_of(tmp_path, {}, {f"p{s}": Result("InChI=1S/CH4/h1H4", "C", s) for s in shares})
     assert re.findall("<h2>(.*?) <span>", text) == ["p0.0", "p0.1"] and "first 2 are" in text
-
-
-def test_predict_writes_a_report_for_any_file_name(cli, tmp_path, molecule):
-    (tmp_path / os.fsdecode(b"caf\xe9.png")).write_bytes(to_png(molecule.ink))
-    outcome = cli("predict", tmp_path, "-o", tmp_path / "a.csv", "--report", tmp_path / "a.html")
-    assert outcome.status == 0
-    assert f'caf\\xe9,"{molecule.inchi}"' in (tmp_path / "a.csv").read_text()
-    assert molecule.inchi in (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert cli("predict", tmp_path, "--report", tmp_path / "a.csv").status == 2

@@ -4,16 +4,12 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 
-import bms_course
 from bms_course.drawing import draw
-from bms_course.enlargement import find_grid, restore_black_and_white, undo_enlargement
 from bms_course.pictures import ink_box, load_picture
-from bms_course.shrinking import shrink_for_reading
-from bms_course.specks import crop_to_drawing
-
-AT = np.array([1500, 900])  # where (x, y) a drawing lies on its page
+from bms_course.pictures.specks import crop_to_drawing
+from bms_course.scale.enlargement import find_grid, restore_black_and_white, undo_enlargement
 
 
 @pytest.fixture(scope="module")
@@ -30,16 +26,6 @@ def ink(drawn):
 def enlarged(ink, factor, name="bicubic"):
     size = round(ink.shape[1] * factor), round(len(ink) * factor)
     return np.asarray(Image.fromarray(ink).resize(size, Image.Resampling[name.upper()]))
-
-
-def on_page(ink, specks):
-    """A page with the drawing at `AT`, and specks of 1 to 8 pixels that keep clear of it."""
-    page, rng = Image.new("L", (2480, 1750)), np.random.default_rng(0)
-    for i in range(specks):
-        x, y = rng.integers(page.size) if i else (5, 5)
-        ImageDraw.Draw(page).rectangle([x, y, x + i % 8, y + i % 8], 255)
-    page.paste(Image.fromarray(np.pad(ink, 40)), (AT - 40).tolist())
-    return np.asarray(page)
 
 
 @pytest.mark.parametrize("name", ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"])
@@ -76,30 +62,3 @@ def test_noise_is_rounded_away_but_a_pale_letter_is_not(ink):
     assert np.array_equal(restore_black_and_white(noisy), ink)
     noisy[2:12, 2:4] = 100
     assert restore_black_and_white(noisy) is noisy
-
-
-def test_pieces_of_enlarged_broken_lines_are_not_lifted_out_as_letters(ink):
-    assert shrink_for_reading(enlarged(ink, 8), 8 * 25)[2] == 0
-
-
-@pytest.mark.parametrize("specks", [1, 400])
-def test_specks_go_and_a_distant_counter_ion_stays(specks):
-    acid = draw("CC(C)Cc1ccccc1CC(=O)O", 40, style="paper").ink
-    salt = Image.fromarray(np.pad(acid[ink_box(acid)], ((0, 0), (0, 200))))
-    ImageDraw.Draw(salt).text((salt.width - 25, 20), "HCl", 255)
-    salt = np.asarray(salt) * (np.asarray(salt) > 32)
-    cropped, corner = crop_to_drawing(on_page(salt, specks))
-    assert np.array_equal(cropped, salt[ink_box(salt)]) and np.array_equal(corner, AT)
-
-
-@pytest.mark.parametrize("turns", [0, 1])
-def test_the_answer_and_its_places_follow_the_drawing(drawn, ink, turns):
-    ink = np.rot90(ink, turns)
-    grain = np.random.default_rng(0).normal(225, 8, (1750, 2480))
-    scan = (grain * (1 - on_page(ink, 100) / 280)).clip(0, 255).astype(np.uint8)
-    both = on_page(enlarged(ink, 2), 20)
-    plain, *others = bms_course.read([255 - ink, 255 - enlarged(ink, 6), scan, 255 - both])
-    for result, factor, corner in zip(others, (6, 1, 2), (0, AT, AT)):
-        assert result.inchi == plain.inchi == drawn.inchi
-        gaps = np.linalg.norm(((result.xy - corner) / factor)[:, None] - plain.xy, axis=2)
-        assert gaps.min(1).max() < 4

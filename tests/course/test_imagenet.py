@@ -5,7 +5,9 @@ import pytest
 from keras import ops
 from numpy.lib.stride_tricks import sliding_window_view
 
-from bms_course.imagenet import imagenet_input, load_resnet18, resnet18_weights
+from bms_course.course.imagenet import imagenet_input, load_resnet18, resnet18_weights
+
+pytestmark = pytest.mark.slow
 
 
 def windows(x, size, stride, fill=0.0):

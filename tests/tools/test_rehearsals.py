@@ -14,8 +14,13 @@ from packaging.requirements import Requirement
 
 from bms_course.settings import SAMPLES
 
-ROOT = Path(__file__).parents[1]
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the rehearsals need Linux")
+ROOT = Path(__file__).parents[2]
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name == "nt", reason="the rehearsals need Linux"),
+]
+
 
 # Makes an environment that has the programs beside it, and an empty record of each pinned package.
 UV = """
@@ -28,6 +33,7 @@ for pin in (arg for arg in args if "==" in arg):
     name = pin.replace("-", "_").replace("==", "-")
     os.makedirs(Path(args[3]).parents[1] / f"lib/python/site-packages/{name}.dist-info")
 """
+
 # Notes what it was given. Of the competition's notebook it runs all but the set-up cell.
 KERNEL = """
 path, packages = Path(args[-1]), Path(__file__).parents[1] / "lib/python/site-packages"
@@ -47,6 +53,7 @@ if path.stem == "competition":
     for cell in notebook["cells"][1:]:
         shell.run_cell("".join(cell["source"])).raise_error()
 """
+
 # Writes what each command would, and reads a picture by finding it among the samples.
 COURSE = """
 import csv

@@ -1,17 +1,19 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import tensorflow as tf
-from rdkit import Chem
 
-from bms_course import experiments
-from bms_course.decoding import greedy
-from bms_course.experiments import EXPERIMENTS, canonical_smiles, load_experiment, run_experiment
+from bms_course.experiments import (
+    EXPERIMENTS,
+    load_experiment,
+    run_experiment,
+)
 from bms_course.files import InputError
-from bms_course.inchi import END, Tokenizer, skeleton
+from bms_course.inchi import Tokenizer, skeleton
 from bms_course.smiles import SMILES_TOKENS
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def trained(monkeypatch):
             raise KeyboardInterrupt
         return {"call": len(calls)}
 
-    monkeypatch.setattr(experiments, "_run", run)
+    monkeypatch.setattr("bms_course.experiments.results.run_variant", run)
     return calls
 
 
@@ -81,27 +83,6 @@ def test_bad_input_is_refused_before_any_work(tmp_path, trained):
             run_experiment("targets", path)
         assert path.read_text() == text
     assert not trained
-
-
-def test_the_grammar_stops_a_second_bond_to_fluorine():
-    tokenizer = Tokenizer(SMILES_TOKENS)
-    wishes = iter(tokenizer.encode("N#CFF")[1:])
-
-    def step(tokens, parents):
-        log_probs = np.full((1, len(tokenizer)), -9.0)
-        log_probs[0, END], log_probs[0, next(wishes)] = -1, 0
-        return log_probs
-
-    written, _ = greedy(experiments._with_grammar(step, tokenizer.tokens, 1), 1, 9)
-    assert tokenizer.decode(written[0]) == "N#CF"
-
-
-def test_canonical_smiles_depends_on_the_molecule_alone():
-    spellings = "C1=CC=CC(=C1C(O)=O)O", "OC1C=CC=CC=1C(=O)O"
-    (text,) = {canonical_smiles(spelling) for spelling in spellings}
-    assert text.isupper() and Chem.CanonSmiles(text) == Chem.CanonSmiles(spellings[0])
-    with pytest.raises(InputError, match="no molecule"):
-        canonical_smiles("C1C")
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

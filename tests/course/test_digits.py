@@ -4,7 +4,9 @@ import keras
 import numpy as np
 import pytest
 
-from bms_course import digits
+from bms_course.course import digits
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_small_set_is_shuffled_split_and_repeatable(monkeypatch):

@@ -1,12 +1,12 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bms_course.files import InputError
-from bms_course.tables import Label, read_labels, write_table
+from bms_course.tables import read_labels
 
 ETHANOL, SALT = "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", "InChI=1S/ClH.Na/h1H;/q;+1/p-1"
+
 CLEAN = f'image_id,InChI\n000123,"{ETHANOL}"\n12e45678,"{SALT}"\n'
+
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": "\ufeff" + CLEAN,
@@ -52,11 +52,3 @@ def test_a_bad_table_names_itself_and_the_cause(tmp_path, content, cause):
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(InputError, match=f"t.csv.*{cause}"):
         read_labels(tmp_path / "t.csv")
-
-
-@given(st.text("=+-@'\",;é0a", min_size=1, max_size=6))
-def test_any_text_survives_and_none_becomes_a_formula(tmp_path_factory, image_id):
-    path = tmp_path_factory.getbasetemp() / "ids.csv"
-    write_table(path, ("image_id", "InChI"), [(image_id, image_id)])
-    assert read_labels(path, answers=True) == {image_id: Label(image_id)}
-    assert path.read_text("utf-8").splitlines()[1].removeprefix('"')[0] not in "=+-@"

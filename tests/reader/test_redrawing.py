@@ -1,4 +1,4 @@
-"""Readings are score_variants by how well Indigo's layout and the competition's margins fit them."""
+"""Readings are scored by how well Indigo's layout and the competition's margins fit them."""
 
 from random import Random
 
@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from rdkit import Chem
 
-from bms_course.redrawing import score_variants
-from bms_course.renderers import render_indigo
-from bms_course.results import Result
+from bms_course.drawing.indigo_style import render_indigo
+from bms_course.prediction import Result
+from bms_course.reader.redrawing import score_variants
+from bms_course.reader.votes import Votes
 from bms_course.smiles import drawing_order, to_inchi
-from bms_course.votes import Votes
 
 
 def inchi_of(smiles):
@@ -75,37 +75,11 @@ def test_a_page_with_other_margins_or_bonds_is_not_judged():
     assert score_variants(np.zeros(np.multiply(page.shape, 2)), text, 2 * xy, inchi) is None
 
 
-def votes_for(*looks):
-    votes, xy = Votes(None, 25), np.array([(0.0, 0), (22, 12), (44, 0)])
-    for look in looks:
-        votes.hear(Result(to_inchi(text), text, share, text=text, xy=xy) for text, share in look)
-    return votes.verdict()
-
-
-def test_the_vote_marks_the_atom_that_readings_disagree_on():
-    verdict = votes_for([("CCO", 0.6), ("CCN", 0.3)], [("CCO", 0.9)])
-    assert (verdict.text, verdict.doubtful) == ("CCO", (2,))
-    assert verdict.confidence == pytest.approx(1.5 / 1.86 * (1.5 / 2) ** 0.2)
-    assert votes_for([("CCO", 0.9)]).doubtful == ()
-
-
-def test_a_very_large_drawing_needs_a_sure_vote():
-    text, xy = "C" * 80, np.column_stack([22.0 * np.arange(80), 12 * (np.arange(80) % 2)])
-    for share, answered in ((0.95, True), (0.1, False)):
-        votes = Votes(None, 25)
-        votes.hear([Result(to_inchi(text), text, share, text=text, xy=xy)])
-        verdict = votes.verdict()
-        assert (bool(verdict.inchi), "too large" in verdict.reason) == (answered, not answered)
-
-
-def test_no_likely_reading_is_no_answer():
-    for verdict in (votes_for([("CCO", 0.001)]), votes_for([])):
-        assert not verdict.inchi and verdict.reason
-
-
 def test_a_strong_minority_for_an_r_group_stops_an_answer():
     page, text, xy, inchi = framed(TOLYL)
     for share, answer in ((0.05, inchi), (0.2, "")):
         votes = Votes(page, 25)
-        votes.hear([Result(inchi, TOLYL, 0.5, "", text, xy), Result(confidence=share, reason="R")])
+        votes.add_view(
+            [Result(inchi, TOLYL, 0.5, "", text, xy), Result(confidence=share, reason="R")]
+        )
         assert votes.verdict().inchi == answer

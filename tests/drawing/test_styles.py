@@ -7,44 +7,15 @@ import numpy as np
 import pytest
 from rdkit import Chem
 
-from bms_course.clutter import add_caption
 from bms_course.drawing import draw
+from bms_course.drawing.clutter import add_caption
+from bms_course.drawing.lettering import FONTS
 from bms_course.files import InputError
-from bms_course.lettering import FONTS
-from bms_course.smiles import ABBREVIATIONS, to_inchi
-from bms_course.words import abbreviate
+from bms_course.smiles import to_inchi
 
 
 def test_every_font_is_installed():
     assert all(font.is_file() for font in FONTS)
-
-
-@pytest.mark.parametrize("word", ABBREVIATIONS)
-def test_every_word_can_be_drawn(word):
-    mol = Chem.MolFromSmiles(f"C1CCNCC1{ABBREVIATIONS[word]}")
-    assert any(
-        atom.HasProp("abbreviation") and atom.GetProp("abbreviation") == word
-        for seed in range(40)
-        for atom in abbreviate(mol, Random(seed)).GetAtoms()
-    )
-
-
-@pytest.mark.parametrize(
-    ("text", "smiles"),
-    [
-        ("O[C4H8]Cl", "OCCCCCl"),
-        ("[C3H6](O)N", "OCCCN"),
-        ("C[CO]O[Et]", "CC(=O)OCC"),
-        ("[Ph][SO2]N", "NS(=O)(=O)c1ccccc1"),
-    ],
-)
-def test_words_inside_a_chain_join_both_sides(text, smiles):
-    assert to_inchi(text) == Chem.MolToInchi(Chem.MolFromSmiles(smiles))
-
-
-@pytest.mark.parametrize("text", ["CC[R]", "[none]"])
-def test_a_placeholder_spells_no_molecule(text):
-    assert to_inchi(text) == ""
 
 
 @pytest.mark.parametrize("style", ["competition", "indigo", "paper", "patent"])

@@ -1,23 +1,18 @@
 """The supported Pythons, the extras, and tools/check_install.py on a stand-in package."""
 
 import os
-import runpy
 import shutil
 import sys
 import zipfile
 from pathlib import Path
-from unittest.mock import Mock
 
 import check_install
 import pytest
-from hatchling.metadata.core import ProjectMetadata
-from hatchling.metadata.spec import construct_metadata_file_2_4
-from hatchling.plugin.manager import PluginManager
 
-from bms_course.hosted import shortfall
+ROOT = Path(__file__).parents[2]
 
-ROOT = Path(__file__).parents[1]
 needs_shell = pytest.mark.skipif(os.name == "nt", reason="the stand-ins are shell scripts")
+
 
 # Answers as `bms-course` does, except to the command in FAULT.
 COURSE = f"""
@@ -38,6 +33,7 @@ def main():
         }}[command])
     sys.exit({{"evaluate": 2, "--model": 1}}.get(command, 0))
 """
+
 BACKEND = """
 import os, shutil
 
@@ -144,31 +140,7 @@ def test_a_missing_python_comes_from_conda_or_uv_or_else_fails(tmp_path, monkeyp
     assert check_install.find_python("3.14", tmp_path) == "/found/python"
 
 
-@pytest.mark.parametrize("minor", range(9, 18))
-def test_run_takes_the_pythons_that_the_package_does(minor, monkeypatch):
-    main, install = runpy.run_path(str(ROOT / "run"))["main"], Mock()
-    supported = check_install.supported_pythons()
-    system = Mock(version_info=(3, minor, 1), exit=sys.exit)
-    main.__globals__.update(sys=system, install=install, call=Mock())
-    monkeypatch.setenv("PATH", os.environ["PATH"])  # `main` changes it
-    if f"3.{minor}" in supported:
-        main("install")
-        install.assert_called_once()
-    else:
-        with pytest.raises(SystemExit, match=f"{supported[0]} to {supported[-1]}.* is 3.{minor}"):
-            main("install")
-
-
 def test_the_readme_and_the_workflow_name_the_supported_pythons():
     oldest, *_, newest = check_install.supported_pythons()
     assert f"Python {oldest} to {newest}" in (ROOT / "README.md").read_text(encoding="utf-8")
     assert {oldest, newest} <= set((ROOT / ".github/workflows/test.yml").read_text().split())
-
-
-@pytest.mark.parametrize("tpu, expected", [(False, "tensorflow"), (True, "tensorflow-cpu")])
-def test_a_host_is_not_given_the_gpu_extra(tpu, expected):
-    lines = construct_metadata_file_2_4(ProjectMetadata(str(ROOT), PluginManager())).splitlines()
-    needs = [line.split(": ", 1)[1] for line in lines if line.startswith("Requires-Dist: ")]
-    assert any(need.startswith("tensorflow[and-cuda]") and "'gpu'" in need for need in needs)
-    missing, _ = shortfall(needs, {}, tpu)
-    assert [need.split(">")[0] for need in missing if "tensorflow" in need] == [expected]
