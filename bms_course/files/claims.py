@@ -7,6 +7,7 @@ __all__ = ['check_replaceable', 'remove_leftovers', 'claimed']
 
 # %% ../../nbs/api/files/claims.ipynb #239b37c7
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -58,8 +59,8 @@ def _locked(output: PathLike, lock: Path) -> Iterator[None]:
 
 def remove_leftovers(output: str, lock: str, process: str) -> None:
     """Remove a dead process's drafts, and its lock unless another command holds that now."""
-    for path in [Path(output), *Path(output).glob("[!.]*.*")]:  # a run folder's files have drafts too
-        remove_drafts(path, process)
+    for draft in Path(lock).parent.glob(f".partial-*-{process}"):  # a run folder's files have them
+        shutil.rmtree(draft, ignore_errors=True)
     with suppress(InputError), _locked(output, Path(lock)):
         pass
 

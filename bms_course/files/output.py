@@ -24,10 +24,10 @@ def hidden_path(output: PathLike, kind: str) -> Path:
     return folder / f".{kind}-{zlib.crc32(os.fsencode(target.name)):08x}"
 
 
-def remove_drafts(output: PathLike, process: int | str = "*") -> None:
-    """Remove the drafts of `output` that one process, or any, has left behind."""
+def remove_drafts(output: PathLike) -> None:
+    """Remove the drafts of `output` that earlier processes have left behind."""
     start = hidden_path(output, "partial")
-    for draft in start.parent.glob(f"{start.name}-{process}"):
+    for draft in start.parent.glob(f"{start.name}-*"):
         shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
