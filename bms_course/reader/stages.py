@@ -82,7 +82,7 @@ class Reader:
             pages = [p for p in pages if p.agreement < enough and not (skip_turned and p.turns)]
             framings = []
             for page, view in product(pages, views):
-                with suppress(InputError):  # too large or too faint at this scale
+                with suppress(InputError, MemoryError):  # too large or too faint at this scale
                     if suits(view, page):
                         framings.append((page, view, frame_view(page, view, self.config)))
             self._read(framings, beams)
