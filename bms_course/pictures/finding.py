@@ -42,7 +42,8 @@ def normal_id(text: str) -> str:
     """An id as every table and file name gives it: trimmed, composed (NFC), and on one line."""
     if text.isascii() and text.isprintable():
         return text.strip()
-    text = os.fsencode(text).decode(errors="backslashreplace")  # a file name need not be UTF-8
+    # A file name need not be UTF-8.
+    text = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
     text = unicodedata.normalize("NFC", text.strip())
     return re.sub(r"[\0-\x1f\x7f]", lambda found: f"\\x{ord(found[0]):02x}", text)
 
