@@ -32,7 +32,7 @@ def label(
     from bms_course.tables.labels import COLUMNS, read_labels_for
     from bms_course.tables.rows import check_name, has_header, write_table
 
-    (pictures, left_out), kept = gather_pictures([images], labels, output), []
+    (pictures, left_out), kept, misread = gather_pictures([images], labels, output), [], []
     known = read_labels_for(labels, pictures)
     check_replaceable(output, (images, labels, model), partial(has_header, headers=[COLUMNS]))
     check_name(output, count := len(pictures.keys() & known))
@@ -44,13 +44,13 @@ def label(
     def rows() -> Iterator[tuple[str, ...]]:
         found = model_labels(pictures, known, Predictor(load_runtime(model)))
         for image_id, full in progress("labelling", found, count):
+            (kept if full else misread).append(image_id)
             if full:
-                kept.append(image_id)
                 yield image_id, *full
         if not kept:
             raise InputError(f"{images}: the model read none of the pictures as it is labelled")
 
     with claimed(output):
         write_table(output, COLUMNS, rows())
-    warn(f"Wrote {len(kept)} of {count} labels to {output}; the model misread the rest.")
-    raise typer.Exit(1 if left_out else 0)
+    warn(f"Wrote {len(kept)} of {count} labels to {output}; the model misread {len(misread)}.")
+    raise typer.Exit(1 if left_out or len(kept) + len(misread) < count else 0)

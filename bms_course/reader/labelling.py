@@ -21,7 +21,10 @@ from ..tables import Label, drawn_label
 def model_labels(
     pictures: Mapping[str, PictureFile], labels: Mapping[str, Label], predictor: Predictor
 ) -> Iterator[tuple[str, Label | None]]:
-    """For each id in both, a full label, or None if no reading agrees with its InChI."""
+    """For each id in both, a full label, or None if no reading agrees with its InChI.
+
+    A picture that cannot be read at all is named on standard error, and left out.
+    """
     config = predictor.runtime.config
     if not config.pointer:
         raise InputError("only a model with a pointer can say where the atoms are")
@@ -41,4 +44,4 @@ def model_labels(
                 for r in reversed(readings):
                     if r.inchi == labels[i].inchi and r.xy is not None:
                         found[i] = drawn_label(r.inchi, r.text, r.xy, round(lengths[i], 1))
-        yield from ((image_id, found.get(image_id)) for image_id in chunk)
+        yield from ((image_id, found.get(image_id)) for image_id in framed)
