@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 from keras import ops
 
+from bms_course.config import MODEL_VERSION
 from bms_course.data import as_rows, read_records
+from bms_course.files import InputError
 from bms_course.jobs import preset_of_run, train
 from bms_course.pictures import load_picture
-from bms_course.runs import Run
+from bms_course.runs import RUN_VERSION, Run
 from bms_course.training import Plan, Trainer
 from bms_course.translator import load_model
 
@@ -67,3 +69,21 @@ def test_a_run_carries_on_with_its_own_settings_and_vocabulary(tmp_path):
     config, plan = preset_of_run(tmp_path / "run", steps=3)
     assert config == load_model(STORED / "run").config
     assert train(STORED / "records", tmp_path / "run", config, plan)[-1]["step"] == 3
+
+
+def test_a_version_3_model_and_a_version_2_run_mean_what_they_did(tmp_path):
+    batch = dict(np.load(STORED.parent / "v3" / "textbook-example.npz"))
+    expected = batch.pop("logits")
+    found = ops.convert_to_numpy(load_model(STORED.parent / "v3" / "textbook.npz")(batch)["logits"])
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    with pytest.raises(InputError, match="saved with keras.Dense tanh"):
+        load_model(STORED.parent / "v3" / "custom.npz")
+    shutil.copytree(STORED.parent / "v2" / "run", tmp_path / "run")
+    start = STORED.parent / "v3" / "textbook.npz"
+    log = train(STORED / "records", tmp_path / "run", *preset_of_run(tmp_path / "run"), start)
+    assert [row["step"] for row in log] == [2]
+
+
+def test_the_present_version_of_each_format_has_an_example():
+    assert (STORED.parent / f"v{MODEL_VERSION}" / "textbook.npz").is_file()
+    assert (STORED.parent / f"v{RUN_VERSION}" / "run" / "run.json").is_file()
