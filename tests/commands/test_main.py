@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 
 def test_help_loads_no_framework():
     code = (
@@ -9,6 +11,7 @@ def test_help_loads_no_framework():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_bad_input_gets_one_line_and_writes_nothing(cli, folder):
     images, labels, out = folder / "images", folder / "labels.csv", folder / "out"
     (folder / "wrong.csv").write_text("id,smiles\na,C\n")

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def trained(monkeypatch):
+def runs_asked(monkeypatch):
     """Stands in for training. Lists the calls, and stops the second as Ctrl-C would."""
     calls = []
 
@@ -50,7 +50,7 @@ def test_a_toy_run_fills_the_file(tmp_path, monkeypatch, request):
     assert len(run["forced"][0]) == len(Tokenizer(SMILES_TOKENS).split(results["smiles"][0])) + 1
 
 
-def test_a_stopped_experiment_keeps_its_finished_runs(tmp_path, trained):
+def test_a_stopped_experiment_keeps_its_finished_runs(tmp_path, runs_asked):
     path = tmp_path / "out.json"
     with pytest.raises(KeyboardInterrupt):
         run_experiment("targets", path, 0.01)
@@ -59,15 +59,15 @@ def test_a_stopped_experiment_keeps_its_finished_runs(tmp_path, trained):
     runs = load_experiment(path)["runs"]
     assert list(runs) == list(EXPERIMENTS["targets"].variants)
     assert [run["call"] for run in runs.values()] == [1, 3, 4]
-    assert trained[0][1:] == trained[3][1:]
-    train, test = ({skeleton(row[2].inchi) for row in rows} for rows in trained[0][1:])
+    assert runs_asked[0][1:] == runs_asked[3][1:]
+    train, test = ({skeleton(row[2].inchi) for row in rows} for rows in runs_asked[0][1:])
     assert test and train.isdisjoint(test)
     for name, minutes in (("reader", 0.01), ("targets", 0.02)):
         with pytest.raises(InputError, match="holds the experiment"):
             run_experiment(name, path, minutes)
 
 
-def test_bad_input_is_refused_before_any_work(tmp_path, trained):
+def test_bad_input_is_refused_before_any_work(tmp_path, runs_asked):
     path = tmp_path / "out.json"
     with pytest.raises(InputError, match="choose from targets, reader"):
         run_experiment("nothing", path)
@@ -82,7 +82,7 @@ def test_bad_input_is_refused_before_any_work(tmp_path, trained):
         with pytest.raises(InputError, match=words):
             run_experiment("targets", path)
         assert path.read_text() == text
-    assert not trained
+    assert not runs_asked
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

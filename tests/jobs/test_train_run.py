@@ -29,7 +29,7 @@ PLAN = Plan(6, 4, "adam", "trapezoid", 0.01, warmup=2, check_every=2)
 # Dies with no clean-up, when the second checkpoint is written but not yet in its place.
 KILLED = """
 import os, pathlib, sys
-from test_stops import CONFIG, PLAN, train
+from test_train_run import CONFIG, PLAN, train
 
 rename = pathlib.Path.replace
 def die(draft, target):

@@ -7,6 +7,9 @@ from scipy.spatial.distance import cdist
 
 import bms_course
 from bms_course.drawing import draw
+from bms_course.pictures import find_pictures
+from bms_course.settings import SAMPLES
+from bms_course.tables import read_labels
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +77,12 @@ def test_a_ruled_line_is_not_a_molecule_but_a_zigzag_is():
     rule = Image.new("L", (300, 300), 255)
     ImageDraw.Draw(rule).line((0, 150, 300, 150), 0, 2)
     assert [r.smiles for r in bms_course.read([rule, by_rdkit("CCCC", (300, 300))])] == ["", "CCCC"]
+
+
+@pytest.mark.slow
+def test_the_samples_are_read_and_broken_lines_are_not_taken_for_r_groups():
+    """Most samples have other margins than the competition's, so nothing vouches for them."""
+    pictures, labels = find_pictures([SAMPLES]), read_labels(SAMPLES / "train_labels.csv")
+    results = dict(zip(pictures, bms_course.read(pictures)))
+    assert not any("R group" in result.reason for result in results.values())
+    assert sum(results[i].inchi == label.inchi for i, label in labels.items()) >= 216  # 220 of 240

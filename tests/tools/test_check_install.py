@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -88,12 +89,14 @@ def check(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_both_installs_are_tried(check):
     status, said = check()
     assert status == 0 and said.count("): ok") == 2, said
     assert "oldest install, Python 3.11" in said and "newest install, Python 3.12" in said
 
 
+@pytest.mark.slow
 def test_a_fault_at_a_lower_bound_fails_only_the_oldest_install(check):
     status, said = check(fault="crash --help 1.0")
     assert status == 1 and "TypeError: a crash" in said
@@ -109,12 +112,14 @@ def test_a_fault_at_a_lower_bound_fails_only_the_oldest_install(check):
         ("silent train 2.0", "did not print 'Trained for 2 steps'"),
     ],
 )
+@pytest.mark.slow
 def test_a_command_that_crashes_or_does_nothing_fails(check, fault, message):
     status, said = check("--only", "newest", fault=fault)
     assert status == 1 and message in said
 
 
 @pytest.mark.parametrize("need", ["part>=0.5", "part"])
+@pytest.mark.slow
 def test_a_lower_bound_that_was_not_tried_fails(check, need):
     status, said = check("--only", "oldest", need=need)
     assert status == 1 and f"{need} installs 1.0" in said
@@ -144,3 +149,14 @@ def test_the_readme_and_the_workflow_name_the_supported_pythons():
     oldest, *_, newest = check_install.supported_pythons()
     assert f"Python {oldest} to {newest}" in (ROOT / "README.md").read_text(encoding="utf-8")
     assert {oldest, newest} <= set((ROOT / ".github/workflows/test.yml").read_text().split())
+
+
+@pytest.mark.parametrize("folder, status", [("checks", 0), ("reader", 1), ("reader/deep", 1)])
+def test_the_import_check_reaches_every_sub_package_but_the_checks(tmp_path, folder, status):
+    for package in ("", "checks", "reader", "reader/deep"):
+        (tmp_path / "bms_course" / package).mkdir()
+        (tmp_path / "bms_course" / package / "__init__.py").touch()
+    (tmp_path / "bms_course" / folder / "part.py").write_text("import not_a_dependency")
+    code = f"import sys; sys.prefix = sys.path[0] = {str(tmp_path)!r}\n{check_install.IMPORTS}"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, "not_a_dependency" in done.stderr) == (status, bool(status))

@@ -1,3 +1,7 @@
+import runpy
+import sys
+
+import joblib
 import numpy as np
 import pytest
 import train_closeups
@@ -35,3 +39,21 @@ def test_the_shipped_networks_agree_with_what_the_tools_would_teach(closeups):
     assert (closeups.labels({"cuts": cuts})["scores"][:, 3:].argmax(1) == truth[:, 1]).mean() > 0.8
     cuts, truth = next(train_wedges.batches(train_wedges.bonds(-1, 20, ())))
     assert (closeups.wedges({"cuts": cuts})["scores"].argmax(1) == truth).mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    "tool, shipped", [(train_closeups, CLOSEUP_WEIGHTS), (train_wedges, WEDGE_WEIGHTS)]
+)
+def test_each_script_trains_weights_that_fit_the_shipped_graph(
+    tool, shipped, tmp_path, monkeypatch
+):
+    options = "-o", str(tmp_path / "w.npz"), "--pictures", "8", "--steps", "2"
+    monkeypatch.setattr(sys, "argv", ["", *options])
+    with joblib.parallel_config("sequential"):
+        runpy.run_path(tool.__file__, run_name="__main__")
+    (header, new), (old_header, old) = (
+        load_arrays(p, "closeups", 1) for p in (options[1], shipped)
+    )
+    assert header == old_header
+    assert {n: w.shape for n, w in new.items()} == {n: w.shape for n, w in old.items()}
+    assert all(np.isfinite(w).all() for w in new.values()) and new[max(new)].any()  # a bias moved

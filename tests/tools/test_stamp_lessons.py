@@ -3,7 +3,9 @@
 import json
 import os
 import runpy
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock, patch
@@ -111,3 +113,14 @@ def test_the_placeholder_stops_the_cell_unless_a_source_is_given():
     with pytest.raises(AssertionError, match="settings.ini"):
         run_cell(NOWHERE, COLAB, False)
     assert run_cell(NOWHERE, COLAB | {"BMS_COURSE_SOURCE": "a.whl"}, False) == ["a.whl"]
+
+
+def test_the_script_needs_only_python_and_stamps_once(tmp_path):
+    for name in ("tools", "nbs"):
+        (tmp_path / name).mkdir()
+    script = shutil.copy(ROOT / "tools" / "stamp_lessons.py", tmp_path / "tools")
+    settings = "[course]\nrepository = https://github.com/ada/course\nbranch = v2"
+    (tmp_path / "settings.ini").write_text(settings)
+    path = lesson(tmp_path / "nbs")
+    said = [subprocess.check_output([sys.executable, "-S", script], text=True) for _ in range(2)]
+    assert said == [f"stamped {path}\n", ""] and "ada/course@v2" in path.read_text()
