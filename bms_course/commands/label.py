@@ -32,7 +32,8 @@ def label(
     from bms_course.tables.labels import COLUMNS, read_labels_for
     from bms_course.tables.rows import check_name, has_header, write_table
 
-    (pictures, left_out), kept, misread = gather_pictures([images], labels, output), [], []
+    pictures, left_out = gather_pictures([images], labels, output)
+    kept, misread = list[str](), list[str]()
     known = read_labels_for(labels, pictures)
     check_replaceable(output, (images, labels, model), partial(has_header, headers=[COLUMNS]))
     check_name(output, count := len(pictures.keys() & known))
