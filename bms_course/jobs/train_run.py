@@ -55,7 +55,7 @@ def validator(
 def _start_setting(folder: PathLike, start: PathLike | None) -> dict[str, int | None]:
     """The setting `start`: a checksum of a run's first weights, or None if they were random."""
     checksum = start and zlib.crc32(b"".join(array.tobytes() for array in read_model(start)[1]))
-    if not Path(folder, "checkpoint.npz").exists():
+    if not all(Path(folder, name).exists() for name in ("checkpoint.npz", "run.json")):
         return {"start": checksum or None}
     if "start" not in (saved := saved_settings(folder)):  # version 1 did not record it
         if start:
