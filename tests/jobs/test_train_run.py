@@ -81,13 +81,13 @@ def test_a_bad_loss_and_a_full_disk_keep_the_last_checkpoint(records, tmp_path):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with (
-        patch.object(Trainer, "step", return_value={"loss": 1.0}),
+        patch.object(Trainer, "start_step", return_value={"loss": 1.0}),
         patch("numpy.savez", fill),
         pytest.raises(OSError, match="No space"),
     ):
         train(records, tmp_path, CONFIG, PLAN)
     with (
-        patch("bms_course.training.accumulate", return_value=([], {"loss": np.nan})),
+        patch.object(Trainer, "start_step", return_value={"loss": np.nan}),
         pytest.raises(FloatingPointError, match="the loss is nan"),
     ):
         train(records, tmp_path, CONFIG, PLAN)
