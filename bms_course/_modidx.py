@@ -42,8 +42,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                     'bms_course/batches/online_data.py'),
                                                 'bms_course.batches.online_data._Job.make_pool': ( 'api/batches/online_data.html#_job.make_pool',
                                                                                                    'bms_course/batches/online_data.py'),
-                                                'bms_course.batches.online_data._Job.per_pool': ( 'api/batches/online_data.html#_job.per_pool',
-                                                                                                  'bms_course/batches/online_data.py'),
                                                 'bms_course.batches.online_data._chunks_of': ( 'api/batches/online_data.html#_chunks_of',
                                                                                                'bms_course/batches/online_data.py'),
                                                 'bms_course.batches.online_data.online_batches': ( 'api/batches/online_data.html#online_batches',

@@ -12,11 +12,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 import pytest
 from hypothesis import settings
 
 from bms_course.course import quiet_start, running_molecule
+from bms_course.drawing import draw
 from bms_course.pictures import find_pictures, to_png
 from bms_course.settings import SAMPLES
 from bms_course.tables import COLUMNS, read_labels, write_table
@@ -217,3 +219,15 @@ def trained(tmp_path_factory, rows, command):
     given = folder / "images", folder / "labels.csv"
     prepare = command("prepare", *given, "-o", records, "--validation", 0)
     return Trained(folder, prepare, command("train", records, "-o", folder / "run", *plan))
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    """A drawing in the competition's style, to be enlarged or put on a page."""
+    return draw("OCCc1ccc(cc1)CC(=O)NCCc1ccc(Cl)cc1", 25)
+
+
+@pytest.fixture(scope="session")
+def ink(drawn):
+    assert set(np.unique(drawn.ink)) == {0, 255}
+    return drawn.ink

@@ -28,7 +28,7 @@ from ..scale import Arrays
 from ..scale.framing import BUCKETS
 from ..tables import Label
 
-_USES = 8
+_USES = 3  # more would save drawing, at a risk of overfitting that has not been measured
 _GAP = 3  # pools between two uses of a chunk; a resumed run must first draw _USES * _GAP chunks
 _FEW_BUCKETS = 64, 112, 256  # on an accelerator, padding costs less than compiling
 _Chunk = list[tuple[bytes, tuple[int, ...], Label]]  # each picture's compressed ink, and its shape
@@ -46,14 +46,10 @@ class _Job:
     model: ModelSpec
     recipe: Recipe
     batch_size: int
+    per_pool: int  # batches
     seed: int
     exclude: Collection[str]
     buckets: Sequence[int]
-
-    @property
-    def per_pool(self) -> int:
-        """The batches in a pool."""
-        return batches_per_pool(self.batch_size)
 
     def draw_chunk(self, number: int) -> _Chunk:
         """New pictures, loaded as the reader would load them."""
@@ -93,7 +89,8 @@ def online_batches(
     accelerator: bool = False,
 ) -> Generator[Arrays, None, None]:
     """Endless batches from step `start` on. With an `accelerator`, they have three shapes."""
-    job = _Job(model, recipe, batch_size, seed, exclude, _FEW_BUCKETS if accelerator else BUCKETS)
+    buckets = _FEW_BUCKETS if accelerator else BUCKETS
+    job = _Job(model, recipe, batch_size, batches_per_pool(batch_size), seed, exclude, buckets)
     (first, skip), workers = divmod(start, job.per_pool), min(usable_cores(), MOST_WORKERS)
     with worker_pool(workers) as executor:
 

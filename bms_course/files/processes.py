@@ -14,8 +14,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing import current_process
+from queue import Empty
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
@@ -56,6 +57,9 @@ def worker_pool(
     except BrokenExecutor as error:
         raise ChildProcessError("a worker process died, perhaps for want of memory") from error
     finally:
+        with suppress(Empty, AttributeError):  # loky prints a traceback if work is still queued
+            while True:
+                pool._work_ids.get_nowait()
         pool.shutdown(kill_workers=True)
 
 

@@ -25,23 +25,30 @@ DEMO = ModelSpec(
 )
 
 
+@pytest.fixture(autouse=True)
+def small_pools(monkeypatch):
+    """Pools of two batches."""
+    monkeypatch.setattr(online_data, "batches_per_pool", lambda size: 2)
+
+
 @pytest.mark.slow
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_batches_depend_on_neither_the_first_step_nor_the_workers(monkeypatch):
     def batches(cores, start, count):
         monkeypatch.setattr(online_data, "usable_cores", lambda: cores)
         tiniest = replace(RECIPES["small"], atoms=(4, 8), bond_lengths=(15,))
-        with closing(online_batches(tiniest, DEMO, 32, seed=1, start=start)) as stream:
+        with closing(online_batches(tiniest, DEMO, 8, seed=1, start=start)) as stream:
             return list(islice(stream, count))
 
-    unbroken = batches(2, 0, 28)  # into the second pool
-    np.testing.assert_equal(batches(1, 26, 2), unbroken[26:])
-    assert not np.array_equal(unbroken[2]["tokens"], unbroken[26]["tokens"])
+    unbroken = batches(2, 0, 11)
+    np.testing.assert_equal(batches(1, 9, 2), unbroken[9:])
+    assert not np.array_equal(unbroken[3]["tokens"], unbroken[9]["tokens"])
 
 
-def test_a_chunk_is_used_in_eight_pools_that_lie_apart():
+def test_a_chunk_is_used_in_three_pools_that_lie_apart():
     pools = [online_data._chunks_of(pool) for pool in range(60)]
-    assert all(len(set(chunks)) == 8 for chunks in pools)
-    assert [i for i, chunks in enumerate(pools) if 5 in chunks] == list(range(5, 29, 3))
+    assert all(len(set(chunks)) == 3 for chunks in pools)
+    assert [i for i, chunks in enumerate(pools) if 5 in chunks] == [5, 8, 11]
 
 
 def test_decoys_are_of_both_kinds_and_have_a_position_for_every_token():
@@ -52,7 +59,11 @@ def test_decoys_are_of_both_kinds_and_have_a_position_for_every_token():
 
 
 @pytest.mark.slow
-def test_train_draws_its_own_pictures_and_carries_on_with_no_preset(cli, tmp_path, toy_presets):
+def test_train_draws_its_own_pictures_and_carries_on_with_no_preset(cli, tmp_path, monkeypatch):
+    from bms_course.translator import PRESETS
+
+    sizes = {"width": 16, "heads": 1, "hidden": 16, "vit_blocks": 0, "decoder_layers": 1}
+    monkeypatch.setitem(PRESETS, "demo", replace(DEMO.config, **sizes))
     train = "train", "--draw", "small", "-o", tmp_path / "run"
     first = cli(*train, "--preset", "demo", "--steps", 1)
     assert first.status == 0 and re.search(r"\d+ pictures/s, \d+% waiting for data", first.err)

@@ -9,6 +9,7 @@ from bms_course.settings import SAMPLES
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")]
 each_signal = pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+only_sigkill = pytest.mark.parametrize("name", ["SIGKILL"])  # all commands share SIGTERM's handler
 # Two workers, with little for each to do before the command has something on disk.
 SMALL_CHUNKS = """
 import importlib
@@ -63,7 +64,7 @@ def test_predict_and_then_it_resumes(stop, cli, tmp_path):
     assert [row.split(",")[0] for row in rows] == [path.stem for path in pictures]
 
 
-@each_signal
+@only_sigkill
 def test_prepare(stop, tmp_path):
     setup = SMALL_CHUNKS.format("commands.preparing", "_CHUNK=3")
     setup += WAIT.format(str(tmp_path / "waiting")) + "import zlib\ncrc32 = zlib.crc32\n"
@@ -74,7 +75,7 @@ def test_prepare(stop, tmp_path):
     assert len(children) > 2 and not (tmp_path / "records").exists()
 
 
-@each_signal
+@only_sigkill
 def test_train_in_its_first_checkpoint(stop, stored, tmp_path):
     (run := tmp_path / "run").mkdir()
     (run / "run.json").write_bytes((stored / "v2/run/run.json").read_bytes())

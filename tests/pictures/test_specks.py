@@ -9,17 +9,6 @@ from bms_course.pictures.specks import crop_to_drawing
 AT = np.array([1500, 900])  # where (x, y) a drawing lies on its page
 
 
-@pytest.fixture(scope="module")
-def drawn():
-    return draw("OCCc1ccc(cc1)CC(=O)NCCc1ccc(Cl)cc1", 25)
-
-
-@pytest.fixture(scope="module")
-def ink(drawn):
-    assert set(np.unique(drawn.ink)) == {0, 255}
-    return drawn.ink
-
-
 def on_page(ink, specks):
     """A page with the drawing at `AT`, and specks of 1 to 8 pixels that keep clear of it."""
     page, rng = Image.new("L", (2480, 1750)), np.random.default_rng(0)

@@ -3,20 +3,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 import bms_course
-from bms_course.drawing import draw
 
 AT = np.array([1500, 900])  # where (x, y) a drawing lies on its page
-
-
-@pytest.fixture(scope="module")
-def drawn():
-    return draw("OCCc1ccc(cc1)CC(=O)NCCc1ccc(Cl)cc1", 25)
-
-
-@pytest.fixture(scope="module")
-def ink(drawn):
-    assert set(np.unique(drawn.ink)) == {0, 255}
-    return drawn.ink
 
 
 def enlarged(ink, factor, name="bicubic"):

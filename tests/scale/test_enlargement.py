@@ -12,17 +12,6 @@ from bms_course.pictures.specks import crop_to_drawing
 from bms_course.scale.enlargement import find_grid, restore_black_and_white, undo_enlargement
 
 
-@pytest.fixture(scope="module")
-def drawn():
-    return draw("OCCc1ccc(cc1)CC(=O)NCCc1ccc(Cl)cc1", 25)
-
-
-@pytest.fixture(scope="module")
-def ink(drawn):
-    assert set(np.unique(drawn.ink)) == {0, 255}
-    return drawn.ink
-
-
 def enlarged(ink, factor, name="bicubic"):
     size = round(ink.shape[1] * factor), round(len(ink) * factor)
     return np.asarray(Image.fromarray(ink).resize(size, Image.Resampling[name.upper()]))
