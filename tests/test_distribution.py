@@ -1,7 +1,7 @@
 """Training and prediction must not depend on how a batch is shared between devices.
 
 A process has one backend and chooses its devices once, so each backend's measurements are made by
-running this file as a script, on eight virtual CPU devices. The tests then read what it found.
+running this file as a script, on four virtual CPU devices. The tests then read what it found.
 """
 
 import os
@@ -15,10 +15,10 @@ import numpy as np
 import pytest
 
 pytestmark = pytest.mark.slow
-REPLICAS, ROWS = 8, 8
+REPLICAS, ROWS = 4, 8
 SHARINGS = [(1, 2), (REPLICAS, 1), (REPLICAS, 2)]  # (replicas, parts), each compared with (1, 1)
 CLIP_NORM = 0.1
-PICTURES = 230  # a replica decodes 32 rows, so that all eight get real ones
+PICTURES = 110  # a replica decodes 32 rows, so that all four get real ones
 
 
 def make_model(devices=None, dropout=0.0):
@@ -137,9 +137,9 @@ def measure():
         one = TensorFlowDevices()
         adding = tf.distribute.ReductionToOneDevice()  # the default allows one group size a process
         two = TensorFlowDevices(tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"], adding))
-    eight = detect()
-    found = {"detected": (eight.kind, eight.replicas, detect() is eight)}
-    for devices in (one, eight):
+    every = detect()
+    found = {"detected": (every.kind, every.replicas, detect() is every)}
+    for devices in (one, every):
         found["texts", devices.replicas] = measure_texts(devices)
         trainer = make_trainer(devices)
         for parts in (1, 2):

@@ -2,7 +2,7 @@ import os
 import runpy
 import sys
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import check_install
 import nbformat
@@ -33,14 +33,21 @@ def load_run(**changes):
     return names
 
 
-@pytest.mark.parametrize("command, last", [("quick", []), ("test", ["nbdev-test", "python"])])
+@pytest.mark.parametrize("command, last", [("quick", []), ("test", ["nbdev-test"])])
 def test_quick_is_the_start_of_test_without_the_slow_tests(command, last, monkeypatch):
     monkeypatch.setenv("PATH", os.environ["PATH"])
-    call, export = Mock(), Mock()
-    load_run(install=Mock(), call=call, check_export=export)["main"](command)
+    call, export, system = Mock(), Mock(), MagicMock()
+    installs = system.Popen.return_value.__enter__.return_value
+    installs.returncode = 0
+    main = load_run(install=Mock(), call=call, check_export=export, subprocess=system)["main"]
+    main(command)
+    assert system.Popen.called == (command == "test")
     calls = {each.args[0]: each.args[1:] for each in call.call_args_list}
     assert export.called and list(calls) == ["ruff", "mypy", "lint-imports", "pytest", *last]
     assert ("not slow" in calls["pytest"]) == (command == "quick")
+    installs.returncode = 1
+    with pytest.raises(SystemExit, match="fresh install failed"):
+        main("test")
 
 
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def remove_leftovers(output: str, lock: str, process: str) -> None:
 def claimed(output: PathLike) -> Iterator[None]:
     """Keep other commands away from `output`. It fails at once if nothing can be written there."""
     lock = hidden_path(output, "lock")
-    watch = [sys.executable, "-c", _WATCHER, os.path.abspath(output), str(lock), str(os.getpid())]
+    watch = [sys.executable, "-Pc", _WATCHER, os.path.abspath(output), str(lock), str(os.getpid())]
     with errors_named(output):
         lock.parent.mkdir(parents=True, exist_ok=True)
         lock.touch()

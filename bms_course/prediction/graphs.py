@@ -58,7 +58,7 @@ def find_graphs(model: PathLike, config: Config, tokens: int) -> dict[str, bytes
         if scratch:
             warn(f"Converting {model} for ONNX Runtime. This happens once for each architecture.")
             cpu = {"KERAS_BACKEND": "tensorflow", "CUDA_VISIBLE_DEVICES": ""}
-            command = [sys.executable, "-c", _TRACE, os.fspath(model), scratch]
+            command = [sys.executable, "-Pc", _TRACE, os.fspath(model), scratch]
             folder = Path(scratch)
             done = subprocess.run(command, env=os.environ | cpu, capture_output=True, text=True)
             if done.returncode:

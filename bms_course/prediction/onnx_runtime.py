@@ -39,7 +39,8 @@ class OnnxRuntime:
         self._arguments = config, tokens, weights, graphs
         self.config, self.tokenizer = config, Tokenizer(tokens)
         self._encode, self._step = (Graph(graphs[name], weights) for name in ("encode", "step"))
-        if (last := f"weight{len(weights) - 1:04}") not in self._step.weights:  # the head's bias
+        last = f"weight{len(weights) - 1:04}"  # the head's bias; an export holds its own weights
+        if weights and last not in self._step.weights:
             raise KeyError(last)
 
     def __reduce__(self) -> tuple:
