@@ -723,6 +723,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                   'bms_course.inchi.skeleton': ('inchi.html#skeleton', 'bms_course/inchi.py')},
             'bms_course.jobs.benchmark': { 'bms_course.jobs.benchmark._rate': ( 'api/jobs/benchmark.html#_rate',
                                                                                 'bms_course/jobs/benchmark.py'),
+                                           'bms_course.jobs.benchmark._shape': ( 'api/jobs/benchmark.html#_shape',
+                                                                                 'bms_course/jobs/benchmark.py'),
                                            'bms_course.jobs.benchmark._time_decoding': ( 'api/jobs/benchmark.html#_time_decoding',
                                                                                          'bms_course/jobs/benchmark.py'),
                                            'bms_course.jobs.benchmark._time_training': ( 'api/jobs/benchmark.html#_time_training',

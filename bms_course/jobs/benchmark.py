@@ -8,7 +8,7 @@ __all__ = ['bench']
 # %% ../../nbs/api/jobs/benchmark.ipynb #b5026513
 import tempfile
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -35,7 +35,13 @@ from ..tables.labels import read_labels_for
 from ..training import Plan, Trainer, mean_metrics
 from ..translator import Translator, save_model
 
+_SHAPES = 3  # that are timed; compiling each takes half a minute for `base` on a CPU
 _SECONDS = 10  # that each rate is measured for, at least
+
+
+def _shape(batch: Arrays) -> tuple:
+    """What decides whether a batch needs compiling again."""
+    return batch["tokens"].shape, batch["cells"].shape
 
 
 def _rate(work: Callable[[], int]) -> float:
@@ -66,10 +72,11 @@ def _time_training(records: Path, config: Config, plan: Plan) -> dict[str, float
         train(ready := [next(stream)])
         first_step = time.perf_counter() - start
         ready += islice(stream, per_pool - 1)
-        train({(b["tokens"].shape, b["cells"].shape): b for b in ready}.values())
+        shapes = dict(Counter(map(_shape, ready)).most_common(_SHAPES))
+        ready = [batch for batch in ready if _shape(batch) in shapes]
+        train({_shape(batch): batch for batch in ready}.values())
         alone = _rate(lambda: train(ready))  # the workers are as far ahead as they go, and idle
-        shapes = {(b["tokens"].shape, b["cells"].shape) for b in ready}
-        compiled = (b for b in stream if (b["tokens"].shape, b["cells"].shape) in shapes)
+        compiled = (batch for batch in stream if _shape(batch) in shapes)
         fed = _rate(lambda: train(islice(compiled, per_pool)))
         deque(islice(stream, (2 * usable_cores() + 1) * per_pool), 0)  # what was made ahead
         feed = _rate(lambda: size * len(list(islice(stream, per_pool))))
